@@ -1,0 +1,1 @@
+"""From a look to a name. Arrays in, values out."""

@@ -1,0 +1,1 @@
+"""The appearance method of Satta, Pala, Fumera and Roli (VISAPP 2013)."""

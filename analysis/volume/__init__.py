@@ -1,0 +1,1 @@
+"""The volume method of Cosar, Coppola and Bellotto (VISAPP 2017)."""

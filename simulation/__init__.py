@@ -1,0 +1,1 @@
+"""Simulated bodies, rooms and sensors: the demo home, and the training of the shipped models."""
