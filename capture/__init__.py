@@ -1,0 +1,1 @@
+"""From a camera to looks, and from there to the server."""

@@ -1,0 +1,241 @@
+"""What a camera box and the server say to each other: MessagePack in binary WebSocket frames.
+
+Every `time_s` is read from the box's monotonic clock, which the server maps to its own.
+"""
+
+import math
+from typing import Annotated, Any, Self
+from uuid import UUID
+
+import msgspec
+import numpy as np
+import zstandard
+from msgspec import Meta
+
+from analysis.geometry import Floor, Lens
+from analysis.look import JOINT_COUNT, Look, Posture, Quality
+
+PROTOCOL = 1
+MAX_FRAME_BYTES = 8 << 20  # a close look at 640x480 takes about 200 KB
+MAX_LOOK_PIXELS = 1280 * 800
+MAX_BATCH = 64
+HEARTBEAT_S = 2.0
+
+Seconds = Annotated[float, Meta(ge=-1e10, le=1e10)]
+Metres = Annotated[float, Meta(ge=-100, le=100)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Words = Annotated[str, Meta(max_length=300, pattern=r"^[^\x00]*$")]
+Spot = tuple[Metres, Metres]  # across and ahead on the floor
+Key = tuple[UUID, Count]  # boot and sequence; the token says which camera
+
+
+class BadMessage(ValueError):
+    """Sending it again cannot help."""
+
+
+class Message(msgspec.Struct, tag=True, frozen=True):
+    pass
+
+
+class PackedLook(msgspec.Struct, frozen=True):
+    width: Annotated[int, Meta(ge=1)]
+    height: Annotated[int, Meta(ge=1)]
+    depth: bytes  # zstd of little-endian 16-bit millimetres
+    colour: bytes | None  # zstd of RGB bytes, for the pixels that have depth
+    lens: Lens
+    floor: Floor
+    posture: Posture
+    quality: Quality
+    skeleton: (
+        Annotated[list[tuple[Metres, Metres, Metres]], Meta(min_length=JOINT_COUNT, max_length=JOINT_COUNT)] | None
+    )
+
+    def __post_init__(self) -> None:
+        lens, floor = self.lens, self.floor
+        if self.width * self.height > MAX_LOOK_PIXELS:
+            raise ValueError(f"a look may have {MAX_LOOK_PIXELS:,} pixels at most")
+        if not (20 <= lens.fx <= 1e4 and 20 <= lens.fy <= 1e4 and abs(lens.cx) <= 1e4 and abs(lens.cy) <= 1e4):
+            raise ValueError("the lens is impossible")
+        if not (abs(math.hypot(floor.a, floor.b, floor.c) - 1) < 0.05 and 0 < floor.d < 20):
+            raise ValueError("the floor is impossible")
+
+    @classmethod
+    def of(cls, look: Look) -> Self:
+        return cls(
+            look.depth_mm.shape[1],
+            look.depth_mm.shape[0],
+            zstandard.compress(look.depth_mm.astype("<u2").tobytes(), 1),
+            None if look.colour is None else zstandard.compress(look.colour[look.mask].tobytes(), 1),
+            look.lens,
+            look.floor,
+            look.posture,
+            look.quality,
+            None if look.skeleton is None else look.skeleton.tolist(),
+        )
+
+    def unpack(self) -> Look:
+        shape = self.height, self.width
+        depth_mm = np.frombuffer(_inflate(self.depth, 2 * math.prod(shape)), "<u2").reshape(shape).astype(np.uint16)
+        mask = depth_mm > 0
+        if not mask.any():
+            raise BadMessage("the look is empty")
+        colour = None
+        if self.colour is not None:
+            colour = np.zeros((*shape, 3), np.uint8)
+            colour[mask] = np.frombuffer(_inflate(self.colour, 3 * int(mask.sum())), np.uint8).reshape(-1, 3)
+        skeleton = None if self.skeleton is None else np.array(self.skeleton)
+        return Look(depth_mm, colour, self.lens, self.floor, self.posture, self.quality, skeleton)
+
+    def without_colour(self) -> Self:
+        return msgspec.structs.replace(self, colour=None)
+
+
+def _inflate(packed: bytes, size: int) -> bytes:
+    try:
+        if zstandard.frame_content_size(packed) != size:
+            raise BadMessage("the pixels do not fit the look's size")
+        return zstandard.decompress(packed)
+    except zstandard.ZstdError as error:
+        raise BadMessage(f"the pixels are damaged: {error}") from error
+
+
+# Events are spooled on the box until the server has committed them.
+
+
+class TrackStart(Message, frozen=True):
+    track: UUID
+
+
+class Position(Message, frozen=True):
+    track: UUID
+    spot: Spot
+
+
+class TrackEnd(Message, frozen=True):
+    track: UUID
+
+
+class LookTaken(Message, frozen=True):
+    track: UUID
+    look: PackedLook
+
+
+class ExitCrossed(Message, frozen=True):
+    track: UUID
+    exit: Count
+    alone: bool  # false if it may have been two people
+
+
+Event = TrackStart | Position | TrackEnd | LookTaken | ExitCrossed
+
+
+class Envelope(msgspec.Struct, frozen=True):
+    """The event stays undecoded in here, so that a bad one can be refused by its key."""
+
+    boot: UUID
+    sequence: Count
+    time_s: Seconds
+    event: bytes
+
+    @property
+    def key(self) -> Key:
+        return self.boot, self.sequence
+
+
+# From the box.
+
+
+class Hello(Message, frozen=True):
+    protocol: int
+    boot: UUID
+    clocks: Annotated[dict[UUID, Seconds], Meta(max_length=10_000)]  # what each spooled boot's clock would read now
+
+
+class Heartbeat(Message, frozen=True):
+    time_s: Seconds
+    fault: Words  # why the camera is not watching; empty if it is
+    fps: Annotated[float, Meta(ge=0, le=10_000)]
+    floor: tuple[Metres, Metres, Metres, Metres] | None
+    moves: Count  # how often the camera has been knocked since this boot
+    dropped: Count  # events given up since this boot, because the spool was full
+
+
+class Batch(Message, frozen=True):
+    envelopes: Annotated[list[Envelope], Meta(max_length=MAX_BATCH)]
+
+
+class Outlined(msgspec.Struct, frozen=True):
+    track: UUID
+    box: tuple[Share, Share, Share, Share]
+
+
+class Preview(Message, frozen=True):
+    picture: bytes  # JPEG
+    segmentation: bytes  # PNG
+    people: list[Outlined]
+
+
+Upward = Hello | Heartbeat | Batch | Preview
+
+
+# From the server.
+
+
+class Exit(msgspec.Struct, frozen=True):
+    """A threshold on the floor. Someone walking out has `left` on their left."""
+
+    id: int
+    left: Spot
+    right: Spot
+
+
+class Settings(Message, frozen=True):
+    exits: tuple[Exit, ...] = ()
+    masks: tuple[tuple[tuple[Share, Share], ...], ...] = ()  # polygons over the picture, in which nothing is seen
+    colour_preview: bool = False
+
+
+class Watched(Message, frozen=True):
+    """Someone has this camera's page open. It lapses unless repeated."""
+
+    for_s: float
+
+
+class Receipt(Message, frozen=True):
+    committed: list[Key]
+    refused: list[tuple[Key, str]]
+
+
+Downward = Settings | Watched | Receipt
+
+
+def encode(message: msgspec.Struct) -> bytes:
+    return msgspec.msgpack.encode(message, enc_hook=lambda number: number.item())
+
+
+def _decode(data: bytes, kind: Any) -> Any:
+    try:
+        return msgspec.msgpack.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadMessage(str(error)[:200]) from error
+
+
+def decode_upward(data: bytes) -> Upward:
+    message: Upward = _decode(data, Upward)
+    return message
+
+
+def decode_downward(data: bytes) -> Downward:
+    message: Downward = _decode(data, Downward)
+    return message
+
+
+def decode_event(data: bytes) -> Event:
+    event: Event = _decode(data, Event)
+    return event
+
+
+def decode_look(data: bytes) -> PackedLook:
+    look: PackedLook = _decode(data, PackedLook)
+    return look

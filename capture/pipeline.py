@@ -1,0 +1,95 @@
+"""Frames in; floor, tracks and looks out. The daemon and the offline commands both run this."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analysis.geometry import Floor
+from analysis.look import Look
+from capture.cutout import cut_out
+from capture.detection import Detector
+from capture.floor_watch import FloorWatch
+from capture.frame import Frame, Source
+from capture.picker import Moment, Picker
+from capture.template_detector import detect_by_template
+from capture.tracker import Track, Tracker
+
+
+@dataclass(frozen=True)
+class Scene:
+    frame: Frame
+    floor: Floor | None
+    seen: list[Track]
+    ended: list[Track]
+
+
+@dataclass(frozen=True)
+class PickedLook:
+    track: int
+    time_s: float
+    look: Look
+
+
+class Follower:
+    """Finds the floor, and finds and follows people."""
+
+    def __init__(self, detector: Detector | None = None) -> None:
+        self.floor_watch = FloorWatch()
+        self.tracker = Tracker()
+        self._detect = detector or detect_by_template
+
+    def step(self, frame: Frame) -> Scene:
+        moves = self.floor_watch.moves
+        floor = self.floor_watch.update(frame)
+        # Positions from before a knock mean nothing after it.
+        knocked_out = self.tracker.end_all() if self.floor_watch.moves != moves else []
+        seen, ended = self.tracker.update(self._detect(frame, floor) if floor else [], frame.time_s)
+        return Scene(frame, floor, seen, knocked_out + ended)
+
+
+class LookCutter:
+    def __init__(self, enrolling: bool = False) -> None:
+        self.enrolling = enrolling
+        self._pickers: dict[int, Picker] = {}
+
+    def step(self, scene: Scene) -> list[PickedLook]:
+        moments = [(track, self._pickers.pop(track.number).leftover()) for track in scene.ended]
+        for track in scene.seen:
+            assert scene.floor
+            picker = self._pickers.setdefault(track.number, Picker())
+            moments.append((track, picker.offer(Moment(scene.frame, scene.floor, track.latest), track, self.enrolling)))
+        picked = [
+            PickedLook(track.number, moment.frame.time_s, cut_out(moment.frame, moment.floor, moment.person))
+            for track, moment in moments
+            if moment
+        ]
+        return [each for each in picked if each.look.area_px]
+
+
+@dataclass(frozen=True)
+class TrackLooks:
+    number: int
+    frames: int
+    first_s: float
+    last_s: float
+    looks: list[Look]
+
+
+def scenes(source: Source) -> Iterator[Scene]:
+    """One for each frame, and a last one that ends the tracks that remain."""
+    follower, scene = Follower(), None
+    for frame in source.frames():
+        yield (scene := follower.step(frame))
+    if scene:
+        yield Scene(scene.frame, scene.floor, [], follower.tracker.end_all())
+
+
+def recording_looks(source: Source, enrolling: bool = False) -> Iterator[TrackLooks]:
+    """Each track of a recording, as it ends, with the looks that the daemon would have sent."""
+    cutter = LookCutter(enrolling)
+    looks: dict[int, list[Look]] = defaultdict(list)
+    for scene in scenes(source):
+        for picked in cutter.step(scene):
+            looks[picked.track].append(picked.look)
+        for track in scene.ended:
+            yield TrackLooks(track.number, track.frames, track.began_s, track.seen_s, looks.pop(track.number, []))

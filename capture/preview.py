@@ -1,0 +1,59 @@
+"""Small pictures of a whole frame, for the camera page and for `track --video`."""
+
+from collections.abc import Mapping
+from uuid import UUID
+
+import cv2
+import numpy as np
+
+from analysis.arrays import Colour, Depth
+from capture.cutout import HEAD_M, is_lit
+from capture.messages import Outlined, Preview
+from capture.pipeline import Scene
+
+WIDTH_PX = 320
+FAR_MM = 7000
+BLANK = (140, 146, 156)
+TRACK_COLOURS = ((230, 159, 0), (86, 180, 233), (0, 190, 135), (240, 228, 66), (213, 94, 0), (204, 121, 167))
+
+
+def track_colour(number: int) -> tuple[int, int, int]:
+    return TRACK_COLOURS[number % len(TRACK_COLOURS)]
+
+
+def depth_picture(depth_mm: Depth) -> Colour:
+    """Near is light, far is dark, and no reading is black."""
+    grey = cv2.convertScaleAbs(np.minimum(depth_mm, FAR_MM), alpha=-215 / FAR_MM, beta=255) * (depth_mm > 0)
+    return np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8)
+
+
+def paint_people(picture: Colour, scene: Scene) -> Colour:
+    for track in scene.seen:
+        picture[track.latest.window][track.latest.outline()] = track_colour(track.number)
+    return picture
+
+
+def preview(scene: Scene, ids: Mapping[int, UUID], in_colour: bool) -> Preview:
+    frame = scene.frame
+    height, width = frame.depth_mm.shape
+    if in_colour and frame.colour is not None and is_lit(frame):
+        picture = frame.colour.copy()
+        for track in scene.seen:
+            person = track.latest
+            head = person.outline().copy()
+            head[round(HEAD_M * frame.lens.fy / person.distance_m) :] = False
+            picture[person.window][cv2.dilate(head.view(np.uint8), np.ones((9, 9), np.uint8)) > 0] = BLANK
+    else:
+        picture = depth_picture(frame.depth_mm)
+    segmentation = paint_people(np.zeros((height, width, 3), np.uint8), scene)
+
+    def small(image: Colour, kind: str, interpolation: int) -> bytes:
+        scaled = cv2.resize(image, (WIDTH_PX, WIDTH_PX * height // width), interpolation=interpolation)
+        return cv2.imencode(kind, scaled[..., ::-1])[1].tobytes()
+
+    boxes = ((track.number, *track.latest.box) for track in scene.seen)
+    return Preview(
+        small(picture, ".jpg", cv2.INTER_AREA),
+        small(segmentation, ".png", cv2.INTER_NEAREST),
+        [Outlined(ids[n], (x0 / width, y0 / height, x1 / width, y1 / height)) for n, x0, y0, x1, y1 in boxes],
+    )
