@@ -1,0 +1,1 @@
+"""The data of a care home, and its rules."""

@@ -1,0 +1,32 @@
+"""Whether the home is being watched."""
+
+from django.conf import settings
+
+from analysis.methods import METHODS
+from care.models import Alert, Camera, Resident, Site, Track
+
+NOT_WORKING = "The server is not processing what the cameras see."
+
+
+def camera_faults() -> dict[Camera, str]:
+    """Every camera, with why it is not watching: empty if it is."""
+    site_fault = "" if Site.get().working else NOT_WORKING
+    return {camera: camera.fault or site_fault for camera in Camera.objects.all()}
+
+
+def method_rejects_strangers() -> bool:
+    return METHODS[settings.METHOD].rejects_strangers
+
+
+def site_status() -> dict[str, object]:
+    faults = camera_faults()
+    return {
+        "cameras": len(faults),
+        "cameras_watching": sum(not fault for fault in faults.values()),
+        "residents": Resident.objects.count(),
+        "tracks": Track.objects.count(),
+        "tracks_named": Track.objects.filter(resident__isnull=False).count(),
+        "open_alerts": Alert.objects.filter(resolved_at=None).count(),
+        "workers_working": Site.get().working,
+        "method": settings.METHOD,
+    }

@@ -1,0 +1,1 @@
+"""Views, forms and consumers. Each parses, calls `care` and answers."""

@@ -1,0 +1,136 @@
+"""The two sockets. They only relay."""
+
+import asyncio
+import time
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+from urllib.parse import urlsplit
+
+from channels.auth import get_user
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
+from django.conf import settings
+
+from care import push
+from care.ingest import BadMessage, Link, Revoked, watched
+from care.models import User
+
+POLICY_VIOLATION = 1008
+COALESCE_S = 0.05
+TICK_S = 2.0  # a page that hears nothing for three of these says NOT LIVE
+
+
+class NoSuchSocket(AsyncWebsocketConsumer):
+    async def connect(self) -> None:
+        await self.close()
+
+
+class IngestConsumer(AsyncWebsocketConsumer):
+    link: Link | None = None
+
+    async def connect(self) -> None:
+        token = dict(self.scope["headers"]).get(b"authorization", b"").decode("latin-1").removeprefix("Bearer ")
+        self.link = await database_sync_to_async(Link.authenticate)(token)
+        if self.link is None:
+            return await self.close()
+        self.groups = [push.box_group(self.link.camera_id)]
+        await self.channel_layer.group_add(self.groups[0], self.channel_name)
+        await self.accept()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if link := self.link:
+            try:
+                outcome = await database_sync_to_async(link.receive)(bytes_data or b"")
+            except (BadMessage, Revoked) as error:
+                return await self._refuse(error)
+            for reply in outcome.replies:
+                await self.send(bytes_data=reply)
+            if outcome.preview:
+                await push.send_async(push.viewers_group(link.camera_id), outcome.preview)
+
+    async def reconfigure(self, event: dict[str, Any]) -> None:
+        try:
+            for reply in await database_sync_to_async(self.link.new_settings)() if self.link else []:
+                await self.send(bytes_data=reply)
+        except Revoked as error:
+            await self._refuse(error)
+
+    async def relay(self, event: dict[str, Any]) -> None:
+        if self.link:
+            await self.send(bytes_data=event["data"])
+
+    async def _refuse(self, error: Exception) -> None:
+        self.link = None
+        await self.close(
+            POLICY_VIOLATION, (str(error) or "the token is revoked").encode("ascii", "replace")[:120].decode()
+        )
+
+
+class PageConsumer(AsyncJsonWebsocketConsumer):
+    """Tells a page that something changed, with the new results. A camera's page also gets its previews."""
+
+    _sender: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        self._camera: int | None = self.scope["url_route"]["kwargs"].get("camera")
+        self._results: dict[str, str] = {}
+        self._preview: dict[str, Any] | None = None
+        self._changed, self._news = False, asyncio.Event()
+        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
+        if urlsplit(headers.get(b"origin", "")).netloc != headers.get(b"host") or not await self._allowed():
+            return await self.close()
+        self.groups = [push.PAGES] if self._camera is None else [push.PAGES, push.viewers_group(self._camera)]
+        for group in self.groups:
+            await self.channel_layer.group_add(group, self.channel_name)
+        await self.accept()
+        self._sender = asyncio.create_task(self._keep_sending())
+
+    async def disconnect(self, code: int) -> None:
+        if self._sender:
+            self._sender.cancel()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **kwargs: Any) -> None:
+        await self.close(POLICY_VIOLATION)
+
+    async def changed(self, event: dict[str, Any]) -> None:
+        if self._camera is not None and event.get("camera") == self._camera:
+            self._results |= event["results"]
+        self._changed = True
+        self._news.set()
+
+    async def preview(self, event: dict[str, Any]) -> None:
+        self._preview = event
+        self._news.set()
+
+    async def _allowed(self) -> bool:
+        """Read afresh each time, so that logging out or disabling the account closes the socket."""
+        session = import_module(settings.SESSION_ENGINE).SessionStore(
+            self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
+        )
+        scope: Any = {"session": session}
+        user = await get_user(scope)
+        return isinstance(user, User) and (self._camera is None or user.is_manager)
+
+    async def _keep_sending(self) -> None:
+        ticked_s = -TICK_S
+        try:
+            while True:
+                if time.monotonic() - ticked_s >= TICK_S:
+                    ticked_s = time.monotonic()
+                    if not await self._allowed():
+                        return
+                    if self._camera is not None:
+                        await push.send_async(
+                            push.box_group(self._camera), {"type": "relay", "data": watched(3 * TICK_S)}
+                        )
+                news = {"changed": self._changed, "results": self._results, "preview": self._preview}
+                self._changed, self._results, self._preview = False, {}, None
+                self._news.clear()
+                await self.send_json(news)
+                await asyncio.sleep(COALESCE_S)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._news.wait(), ticked_s + TICK_S - time.monotonic())
+        finally:
+            with suppress(RuntimeError):  # It has closed already.
+                await self.close()

@@ -1,0 +1,19 @@
+from datetime import datetime
+
+from django import template
+from django.utils import timezone
+
+register = template.Library()
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    seconds = int((timezone.now() - moment).total_seconds())
+    minutes, hours = seconds // 60, seconds // 3600
+    if seconds < 10:
+        return "just now"
+    if seconds < 60:
+        return f"{seconds // 10 * 10} s ago"
+    if minutes < 60:
+        return f"{minutes} min ago"
+    return f"{hours} h {minutes % 60} min ago" if hours < 48 else f"{hours // 24} days ago"

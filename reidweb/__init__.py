@@ -1,0 +1,1 @@
+"""Settings, servers and commands: what joins the other packages into one product."""

@@ -1,0 +1,3 @@
+from reidweb.commands import main
+
+main()

@@ -1,0 +1,12 @@
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+from servestatic import ServeStaticASGI
+
+import reidweb.celery  # noqa: F401 (the app that tasks are queued on)
+
+pages = ServeStaticASGI(get_asgi_application(), root=settings.STATIC_ROOT, prefix=settings.STATIC_URL)
+
+from reidweb.urls import socket_patterns  # noqa: E402 (needs the apps that the line above loads)
+
+application = ProtocolTypeRouter({"http": pages, "websocket": URLRouter(socket_patterns)})

@@ -1,0 +1,72 @@
+"""The dispatcher behind `reidweb` and `manage.py`. A command's module is imported only when it is run."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from importlib.metadata import version
+
+from analysis.errors import UserError
+
+COMMANDS = {
+    "demo": "Start everything on this computer, apart from real data.",
+    "up": "Run a real site.",
+    "status": "Say how a running site is doing, as JSON.",
+    "add-user": "Make a login.",
+    "add-camera": "Make a camera, or give it a new token.",
+    "capture": "Watch one camera or recording, and send what it sees to a site.",
+    "track": "Find and follow the people in a recording.",
+    "identify": "Name the people in recordings.",
+    "prototypes": "Build the appearance method's prototypes from a folder of images.",
+}
+
+# Each process does one camera or one task. Thread pools inside the libraries would only fight over the cores.
+PROCESS_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
+
+
+def main() -> None:
+    os.environ.update(PROCESS_ENVIRONMENT | dict(os.environ), DJANGO_SETTINGS_MODULE="reidweb.settings")
+    logging.basicConfig(format="%(levelname)s: %(message)s")
+    try:
+        _dispatch(sys.argv[1:])
+    except UserError as error:
+        sys.exit(f"reidweb: {error}")
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.exit(f"reidweb: {error.filename}: {error.strerror}" if error.filename else f"reidweb: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name.startswith("-"):
+        _overview().parse_args([name])
+    elif name in COMMANDS:
+        command = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+        parser = argparse.ArgumentParser(f"reidweb {name}", description=COMMANDS[name])
+        command.add_arguments(parser)
+        command.run(parser.parse_intermixed_args(arguments[1:]))
+    else:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line(["reidweb", *arguments])
+
+
+def _overview() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:18}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "reidweb",
+        usage="reidweb COMMAND [--help] ...",
+        description=f"commands:\n{listing}\n\nAny other command is passed on to Django: see `reidweb help`.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=version("reidweb"))
+    return parser

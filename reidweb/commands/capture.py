@@ -1,0 +1,45 @@
+import hashlib
+import logging
+import os
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from analysis.errors import UserError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("recording", type=Path)
+    parser.add_argument("--loop", action="store_true", help="play the recording again and again")
+    parser.add_argument("--server", default="http://127.0.0.1:8000", metavar="URL")
+    parser.add_argument("--token-file", type=Path, metavar="FILE", help="default: the variable REIDWEB_TOKEN")
+    parser.add_argument("--spool", type=Path, metavar="FILE", help="default: one for each camera, in the data folder")
+
+
+def run(arguments: Namespace) -> None:
+    from filelock import FileLock, Timeout
+
+    from capture.daemon import Daemon
+    from capture.playback import open_recording, play
+    from capture.spool import Spool
+    from reidweb.config import read_config
+    from reidweb.folders import private_folder
+
+    frames = play(open_recording(arguments.recording), arguments.loop)
+    token = (
+        arguments.token_file.read_text("utf-8-sig") if arguments.token_file else os.getenv("REIDWEB_TOKEN", "")
+    ).strip()
+    if not (token.isascii() and token.isprintable() and token):
+        raise UserError("give the token from `reidweb add-camera` in --token-file or REIDWEB_TOKEN")
+    logging.getLogger("capture").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    os.umask(0o077)
+    # A token starts with its camera's own id, so a new token finds what was spooled under the old one.
+    camera = hashlib.sha256(token.partition(".")[0].encode()).hexdigest()[:16]
+    spool = arguments.spool or private_folder(read_config().data_folder / "spool") / f"{camera}.sqlite"
+    try:
+        with FileLock(f"{spool}.lock", timeout=0):
+            Daemon(arguments.server, token, Spool(spool)).run(frames)
+    except Timeout:
+        raise UserError("another `reidweb capture` is running for this camera") from None

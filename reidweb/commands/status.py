@@ -1,0 +1,17 @@
+import json
+import os
+from argparse import ArgumentParser, Namespace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--demo", action="store_true", help="of the demo, not the real site")
+
+
+def run(arguments: Namespace) -> None:
+    from reidweb.services.site import join_running_site
+
+    os.environ["REIDWEB_DEMO"] = str(int(arguments.demo))
+    join_running_site()
+    from care.status import site_status
+
+    print(json.dumps(site_status()))

@@ -1,0 +1,1 @@
+"""The servers that a site is made of, and their supervision."""

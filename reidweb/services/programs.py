@@ -1,0 +1,59 @@
+"""Install PostgreSQL and Valkey from conda-forge, with no need for root."""
+
+import asyncio
+import os
+import stat
+import sys
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+
+from analysis.errors import UserError
+from reidweb.config import DEFAULT_DATA, IS_ROOT, Config
+from reidweb.folders import open_folder
+
+# PostgreSQL's major version is part of the format of the data folder.
+PACKAGES = ("postgresql 18.*", "valkey-server 9.*")
+
+
+def programs_folder(config: Config) -> Path:
+    if config.programs:
+        return Path(config.programs).absolute()
+    data = config.data_folder.resolve()
+    closed = any(path.exists() and not path.stat().st_mode & stat.S_IXOTH for path in (data, *data.parents))
+    # Under root, PostgreSQL has an account of its own, which must be able to reach its programs.
+    return (DEFAULT_DATA if IS_ROOT and closed else data) / "programs"
+
+
+def installed_programs(config: Config) -> Path:
+    """The folder of executables."""
+    folder = open_folder(programs_folder(config))
+    prefix, done = folder / "servers", folder / "installed"
+    with FileLock(folder / "lock"):
+        if not done.exists() or done.read_text() != repr(PACKAGES):
+            print("Installing PostgreSQL and Valkey. This happens once.", file=sys.stderr)
+            umask = os.umask(0o022)
+            try:
+                asyncio.run(_install(prefix))
+            finally:
+                os.umask(umask)
+            done.write_text(repr(PACKAGES))
+    return prefix / "bin"
+
+
+async def _install(prefix: Path) -> None:
+    import rattler
+
+    with tempfile.TemporaryDirectory(dir=prefix.parent) as cache:
+        try:
+            gateway = rattler.Gateway(cache_dir=Path(cache))
+            machine = rattler.VirtualPackage.detect()
+            records = await rattler.solve(["conda-forge"], PACKAGES, gateway=gateway, virtual_packages=machine)
+            print(f"Fetching {len(records)} packages, {sum(r.size or 0 for r in records) >> 20} MB.", file=sys.stderr)
+            await rattler.install(records, prefix, cache_dir=Path(cache), show_progress=True)
+        except Exception as error:  # rattler's errors share no base class
+            why = str(error).splitlines()[0]
+            raise UserError(
+                f"cannot install PostgreSQL and Valkey ({why}); the first start needs the internet"
+            ) from error

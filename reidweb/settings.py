@@ -1,0 +1,101 @@
+"""Django's and Celery's settings, all derived from `reidweb.config`."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+
+import dj_database_url
+
+from reidweb.folders import SiteFolder
+
+_site = SiteFolder()
+_config = _site.config
+_package = Path(__file__).parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent  # in a wheel, or in a checkout
+
+METHOD = _config.method
+PROTOTYPES = Path(_config.prototypes).absolute() if _config.prototypes else None
+DEMO = _config.demo
+LOOK_LIFE = timedelta(hours=24)
+SIGHTING_LIFE = timedelta(days=30)
+
+SECRET_KEY = _site.secret_key()
+DEBUG = False
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", _config.host]
+TIME_ZONE = _config.zone
+LANGUAGE_CODE = "en-gb"
+
+INSTALLED_APPS = ["django.contrib.auth", "django.contrib.contenttypes", "django.contrib.sessions", "care", "frontend"]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "frontend.middleware.browser_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "reidweb.urls"
+STATIC_URL = "/static/"
+STATIC_ROOT = _assets / "static"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "frontend.context.every_page",
+            ]
+        },
+    }
+]
+
+AUTH_USER_MODEL = "care.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "board"
+# Cookies ignore the port, so the demo and a real site on one computer need different names.
+SESSION_COOKIE_NAME = f"reidweb-{_site.path.name}-session"
+CSRF_COOKIE_NAME = f"reidweb-{_site.path.name}-csrf"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _config.host != "127.0.0.1"
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATABASES = {"default": dj_database_url.parse(_site.database_url, conn_max_age=None, conn_health_checks=True)}
+if os.environ.get("REIDWEB_PROCESS") == "web":
+    # Each request has a thread of its own, and a lasting connection would be left behind with it.
+    DATABASES["default"]["CONN_MAX_AGE"] = 0
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 8, "timeout": 5}
+
+# The list-based layer blocks on reads, which redis-py 8 ends after five idle seconds.
+CHANNEL_LAYERS = {
+    "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [_site.broker_url]}}
+}
+
+CELERY_BROKER_URL = _site.broker_url.replace("unix://", "redis+socket://")
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_SERIALIZER = "msgpack"
+CELERY_ACCEPT_CONTENT = ["msgpack"]
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # the box resends
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_DB_REUSE_MAX = 100_000  # or Celery reconnects for every task
+CELERY_BEAT_SCHEDULE = {
+    "pulse": {"task": "care.tasks.pulse", "schedule": 5, "options": {"expires": 5}},
+    "clean_up": {"task": "care.tasks.clean_up", "schedule": 60, "options": {"expires": 60}},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"timed": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+}
