@@ -44,6 +44,18 @@ class Quality:
     def faults(self) -> int:
         return self.head_clipped + self.head_holed + self.hidden + self.merged + self.far
 
+    @property
+    def advice(self) -> str:
+        """What to do to be measured well. Empty if all is well."""
+        cures = (
+            (self.head_clipped, "Step back, your head is cut off"),
+            (self.merged, "Stand apart from other people"),
+            (self.hidden, "Step into the open, you are partly hidden"),
+            (self.far, "Come closer"),
+            (self.head_holed, "Come closer, your hair gives no depth"),
+        )
+        return next((cure for needed, cure in cures if needed), "")
+
 
 @dataclass(frozen=True, eq=False)
 class Look:
@@ -51,6 +63,7 @@ class Look:
     colour: Colour | None  # black off the person and on their head, and nowhere else
     lens: Lens  # of the cut-out, not of the whole frame
     floor: Floor
+    head: tuple[float, float, float]  # a room point near its centre; the highest point may be a hand
     posture: Posture = Posture.STANDING
     quality: Quality = Quality()
     skeleton: Floats | None = None  # (JOINT_COUNT, 3) camera points, where the source has one

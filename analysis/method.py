@@ -66,4 +66,6 @@ def lead(scores: Floats) -> float:
 
 def evenly(descriptors: Descriptors, most: int) -> Descriptors:
     """At most `most` rows, spread over the whole track."""
-    return descriptors.take(np.linspace(0, len(descriptors) - 1, min(most, len(descriptors))).round().astype(int), axis=0)
+    return descriptors.take(
+        np.linspace(0, len(descriptors) - 1, min(most, len(descriptors))).round().astype(int), axis=0
+    )

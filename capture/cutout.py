@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from analysis.arrays import Floats
-from analysis.geometry import Floor
-from analysis.look import Joint, Look, Posture
+from analysis.arrays import Colour, Depth, Floats, kernel
+from analysis.geometry import Floor, pixel_to_room
+from analysis.look import Joint, Look
 from capture.detection import Detection
 from capture.frame import Frame
 
-HEAD_M = 0.28  # from the crown to under the chin, with room for a hat
+HEAD_RADIUS_M = 0.19  # from the head's estimated centre: past the chin, with room for error
 DARK_LEVEL = 12  # of 255: a frame dimmer than this shows only the sensor's noise
 SKELETON_REACH_M = 0.4
 
@@ -21,16 +21,31 @@ def is_lit(frame: Frame) -> bool:
 
 def cut_out(frame: Frame, floor: Floor, person: Detection) -> Look:
     depth_mm = frame.depth_mm[person.window] * person.outline()
-    # Where a lying person's head is cannot be told from heights, so they give no colour at all.
-    keep_colour = frame.colour is not None and is_lit(frame) and person.posture != Posture.LYING
-    colour = np.zeros((*depth_mm.shape, 3), np.uint8) if keep_colour else None
-    lens = frame.lens.cropped(*person.box[:2])
-    look = Look(depth_mm, colour, lens, floor, person.posture, person.quality, _skeleton_of(frame, floor, person))
-    if colour is not None and frame.colour is not None:
-        clothed = look.mask.copy()
-        clothed[look.mask] = look.room_points[:, 1] < person.height_m - HEAD_M
-        np.copyto(colour, np.maximum(frame.colour[person.window], 1), where=clothed[..., None])
-    return look
+    lens, colour = frame.lens.cropped(*person.box[:2]), None
+    if frame.colour is not None and is_lit(frame):
+        colour = _clothes(
+            np.ascontiguousarray(frame.colour[person.window]), depth_mm, pixel_to_room(lens, floor), person.head
+        )
+    across, up, ahead = person.head.tolist()
+    skeleton = _skeleton_of(frame, floor, person)
+    return Look(depth_mm, colour, lens, floor, (across, up, ahead), person.posture, person.quality, skeleton)
+
+
+@kernel
+def _clothes(colour: Colour, depth_mm: Depth, m: Floats, head: Floats) -> Colour:
+    """The person's colours, with the head left black."""
+    clothes = np.zeros_like(colour)
+    for v in range(depth_mm.shape[0]):
+        for u in range(depth_mm.shape[1]):
+            z, from_head = depth_mm[v, u] * 0.001, 0.0
+            if z == 0:
+                continue
+            for axis in range(3):
+                from_head += (m[axis, 3] + z * (m[axis, 0] * u + m[axis, 1] * v + m[axis, 2]) - head[axis]) ** 2
+            if from_head > HEAD_RADIUS_M**2:
+                for channel in range(3):
+                    clothes[v, u, channel] = max(colour[v, u, channel], 1)
+    return clothes
 
 
 def _skeleton_of(frame: Frame, floor: Floor, person: Detection) -> Floats | None:

@@ -24,8 +24,8 @@ DRAIN_S = 60.0
 
 
 class Daemon:
-    def __init__(self, server: str, token: str, spool: Spool) -> None:
-        self.health = Health()
+    def __init__(self, server: str, token: str, spool: Spool, health: Health) -> None:
+        self.health = health
         self._spool = spool
         self._follower = Follower()
         self._reporter = Reporter(spool)

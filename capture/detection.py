@@ -12,7 +12,8 @@ from capture.frame import Frame
 @dataclass(frozen=True, eq=False)
 class Detection:
     box: Box
-    torso: Floats  # a room point
+    torso: Floats  # room points
+    head: Floats
     distance_m: float  # the torso's depth
     height_m: float
     outline: Callable[[], Mask]  # of the box; a call, because most frames never need it

@@ -20,6 +20,9 @@ class Health:
         self._frame_s = self._change_s = self._view_s = -math.inf
         self._has_floor = False
 
+    def failed(self, error: str) -> None:
+        self.error = error
+
     def saw(self, frame: Frame, has_floor: bool) -> None:
         now_s = time.monotonic()
         self.fps += 0.2 * (1 / max(now_s - self._frame_s, 1e-3) - self.fps)

@@ -45,6 +45,7 @@ class PackedLook(msgspec.Struct, frozen=True):
     colour: bytes | None  # zstd of RGB bytes, for the pixels that have depth
     lens: Lens
     floor: Floor
+    head: tuple[Metres, Metres, Metres]
     posture: Posture
     quality: Quality
     skeleton: (
@@ -69,6 +70,7 @@ class PackedLook(msgspec.Struct, frozen=True):
             None if look.colour is None else zstandard.compress(look.colour[look.mask].tobytes(), 1),
             look.lens,
             look.floor,
+            look.head,
             look.posture,
             look.quality,
             None if look.skeleton is None else look.skeleton.tolist(),
@@ -85,7 +87,7 @@ class PackedLook(msgspec.Struct, frozen=True):
             colour = np.zeros((*shape, 3), np.uint8)
             colour[mask] = np.frombuffer(_inflate(self.colour, 3 * int(mask.sum())), np.uint8).reshape(-1, 3)
         skeleton = None if self.skeleton is None else np.array(self.skeleton)
-        return Look(depth_mm, colour, self.lens, self.floor, self.posture, self.quality, skeleton)
+        return Look(depth_mm, colour, self.lens, self.floor, self.head, self.posture, self.quality, skeleton)
 
     def without_colour(self) -> Self:
         return msgspec.structs.replace(self, colour=None)
@@ -168,6 +170,7 @@ class Batch(Message, frozen=True):
 class Outlined(msgspec.Struct, frozen=True):
     track: UUID
     box: tuple[Share, Share, Share, Share]
+    advice: Words
 
 
 class Preview(Message, frozen=True):

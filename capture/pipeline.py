@@ -8,10 +8,10 @@ from analysis.geometry import Floor
 from analysis.look import Look
 from capture.cutout import cut_out
 from capture.detection import Detector
+from capture.detector.detector import PeopleDetector
 from capture.floor_watch import FloorWatch
 from capture.frame import Frame, Source
 from capture.picker import Moment, Picker
-from capture.template_detector import detect_by_template
 from capture.tracker import Track, Tracker
 
 
@@ -36,7 +36,7 @@ class Follower:
     def __init__(self, detector: Detector | None = None) -> None:
         self.floor_watch = FloorWatch()
         self.tracker = Tracker()
-        self._detect = detector or detect_by_template
+        self._detect = detector or PeopleDetector()
 
     def step(self, frame: Frame) -> Scene:
         moves = self.floor_watch.moves

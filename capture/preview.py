@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from analysis.arrays import Colour, Depth
-from capture.cutout import HEAD_M, is_lit
+from capture.cutout import HEAD_RADIUS_M, is_lit
 from capture.messages import Outlined, Preview
 from capture.pipeline import Scene
+from capture.tracker import Track
 
 WIDTH_PX = 320
 FAR_MM = 7000
@@ -39,10 +40,16 @@ def preview(scene: Scene, ids: Mapping[int, UUID], in_colour: bool) -> Preview:
     if in_colour and frame.colour is not None and is_lit(frame):
         picture = frame.colour.copy()
         for track in scene.seen:
-            person = track.latest
-            head = person.outline().copy()
-            head[round(HEAD_M * frame.lens.fy / person.distance_m) :] = False
-            picture[person.window][cv2.dilate(head.view(np.uint8), np.ones((9, 9), np.uint8)) > 0] = BLANK
+            assert scene.floor
+            head = scene.floor.to_camera(track.latest.head)
+            column, row = frame.lens.project(head).clip(-width, 2 * width)
+            cv2.circle(
+                picture,
+                (round(column), round(row)),
+                round(HEAD_RADIUS_M * frame.lens.fx / max(head[2], 0.3)),
+                BLANK,
+                -1,
+            )
     else:
         picture = depth_picture(frame.depth_mm)
     segmentation = paint_people(np.zeros((height, width, 3), np.uint8), scene)
@@ -51,9 +58,10 @@ def preview(scene: Scene, ids: Mapping[int, UUID], in_colour: bool) -> Preview:
         scaled = cv2.resize(image, (WIDTH_PX, WIDTH_PX * height // width), interpolation=interpolation)
         return cv2.imencode(kind, scaled[..., ::-1])[1].tobytes()
 
-    boxes = ((track.number, *track.latest.box) for track in scene.seen)
-    return Preview(
-        small(picture, ".jpg", cv2.INTER_AREA),
-        small(segmentation, ".png", cv2.INTER_NEAREST),
-        [Outlined(ids[n], (x0 / width, y0 / height, x1 / width, y1 / height)) for n, x0, y0, x1, y1 in boxes],
-    )
+    def outlined(track: Track) -> Outlined:
+        left, top, right, bottom = track.latest.box
+        box = left / width, top / height, right / width, bottom / height
+        return Outlined(ids[track.number], box, track.latest.quality.advice)
+
+    pictures = small(picture, ".jpg", cv2.INTER_AREA), small(segmentation, ".png", cv2.INTER_NEAREST)
+    return Preview(*pictures, [outlined(track) for track in scene.seen])

@@ -4,6 +4,7 @@ import json
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Annotated
 
@@ -119,16 +120,20 @@ def write_recording(folder: Path, name: str, fps: float, frames: Iterable[Frame]
     if folder.exists() and any(folder.iterdir()):
         raise UserError(f"{folder}: not empty; choose a new folder")
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    count = 0
-    for count, frame in enumerate(frames, 1):
-        if count == 1:
-            (height, width), lens, floor = frame.depth_mm.shape, frame.lens, frame.floor
-            plane = (floor.a, floor.b, floor.c, floor.d) if floor else None
-            camera = CameraFile(name, width, height, lens.fx, lens.fy, lens.cx, lens.cy, 0.001, fps, plane)
+    first, last, count = None, None, 0
+    try:
+        for frame in frames:
+            (folder / "depth").mkdir(exist_ok=True)
+            Image.fromarray(frame.depth_mm).save(folder / "depth" / f"{count:06}.png", compress_level=1)
+            if frame.colour is not None:
+                (folder / "color").mkdir(exist_ok=True)
+                Image.fromarray(frame.colour).save(folder / "color" / f"{count:06}.jpg", quality=92)
+            first, last, count = first or frame, frame, count + 1
+    finally:
+        if first and last:
+            # A slow disk drops frames, so the rate is the one that was reached.
+            fps = round((count - 1) / (last.time_s - first.time_s), 3) if last.time_s > first.time_s else fps
+            (height, width), floor = first.depth_mm.shape, first.floor and astuple(first.floor)
+            camera = CameraFile(name, width, height, **asdict(first.lens), depth_unit_m=0.001, fps=fps, floor=floor)
             (folder / "camera.json").write_text(json.dumps(msgspec.to_builtins(camera, enc_hook=float), indent=2))
-            (folder / "depth").mkdir()
-        Image.fromarray(frame.depth_mm).save(folder / "depth" / f"{count - 1:06}.png", compress_level=1)
-        if frame.colour is not None:
-            (folder / "color").mkdir(exist_ok=True)
-            Image.fromarray(frame.colour).save(folder / "color" / f"{count - 1:06}.jpg", quality=92)
     return count

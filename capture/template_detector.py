@@ -15,12 +15,13 @@ from capture.frame import Frame
 
 WORKING_FOCAL_PX = 190  # the image is thinned to about this
 REACH_M = 0.5
+HEAD_CENTRE_M = 0.12  # below the crown
 SAME_SURFACE_MM = 100
 
 
 def detect_by_template(frame: Frame, floor: Floor) -> list[Detection]:
     step = max(1, round(frame.lens.fx / WORKING_FOCAL_PX))
-    scene = Look(np.ascontiguousarray(frame.depth_mm[::step, ::step]), None, frame.lens.thinned(step), floor)
+    scene = Look(np.ascontiguousarray(frame.depth_mm[::step, ::step]), None, frame.lens.thinned(step), floor, (0, 0, 0))
     rows, columns = np.nonzero(scene.mask)
     found = []
     for upper_body in find_upper_bodies(scene.depth_mm, scene.lens, floor):
@@ -37,6 +38,7 @@ def detect_by_template(frame: Frame, floor: Floor) -> list[Detection]:
             Detection(
                 (int(left * step), int(top * step), int(right * step), int(bottom * step)),
                 torso,
+                upper_body.top - np.array([0, HEAD_CENTRE_M, 0]),
                 float(floor.to_camera(torso)[2]),
                 float(points[body, 1].max()),
                 partial(_outline, frame.depth_mm[window], coarse[top : bottom + 1, left : right + 1], step),

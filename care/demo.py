@@ -1,8 +1,10 @@
 """The rows that the demo starts with."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.conf import settings
+from django.utils import timezone
 
 from care.cameras import issue_token
 from care.models import Camera, Resident, Site, User
@@ -21,3 +23,12 @@ def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list
     Camera.objects.update(heard_at=None)
     known = {camera.name: camera for camera in Camera.objects.all()}
     return [issue_token(known.get(name) or Camera(name=name, room=name, colour_pictures=True)) for name in camera_names]
+
+
+def consenting(name: str) -> Resident:
+    """Someone in the demo who agrees for themselves. They are not yet saved."""
+    name = "".join(filter(str.isprintable, name)).strip()[:120] or "Me"
+    resident = Resident.objects.filter(name=name).first() or Resident(name=name)
+    resident.basis, resident.given_by = Resident.Basis.CONSENT, name
+    resident.review_on = timezone.localdate() + timedelta(days=365)
+    return resident

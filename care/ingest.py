@@ -153,5 +153,7 @@ def _for_pages(preview: Preview) -> dict[str, Any]:
         "type": "preview",
         "picture": base64.b64encode(preview.picture).decode(),
         "segmentation": base64.b64encode(preview.segmentation).decode(),
-        "people": [{"track": str(person.track), "box": person.box} for person in preview.people],
+        "people": [
+            {"track": str(person.track), "box": person.box, "advice": person.advice} for person in preview.people
+        ],
     }

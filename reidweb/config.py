@@ -30,7 +30,9 @@ class Config(msgspec.Struct, frozen=True, rename=_variable):
     time_zone: str = ""
     workers: Annotated[int, msgspec.Meta(ge=1, le=256)] = min(os.cpu_count() or 1, 4)
     host: str = "127.0.0.1"
-    demo: bool = False  # set by `reidweb demo` for the processes that it starts
+    # `reidweb demo` sets these for the processes that it starts.
+    demo: bool = False
+    demo_name: str = ""
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

@@ -1,7 +1,9 @@
 """The demo: a site of its own, with cameras that it starts itself."""
 
 import secrets
+import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +11,11 @@ from analysis.errors import UserError
 from reidweb.folders import SiteFolder, private_folder, write_secret
 from reidweb.services.site import PYTHON, Address, free_port, run_site
 from reidweb.services.supervisor import Program
+from simulation.home.rooms import Room
 
 HOST, USUAL_PORT = "127.0.0.1", 8000
 LOGIN = "demo"
+START_UP_S = 5  # of the daemons, so that they do not miss the start of the simulated day
 
 
 @dataclass(frozen=True)
@@ -33,20 +37,38 @@ def recorded_cameras(folders: Sequence[Path]) -> list[DemoCamera]:
     return list(cameras.values())
 
 
-def run_demo(cameras: Sequence[DemoCamera], port: int | None) -> None:
+def attached_camera(wanted: str) -> DemoCamera:
+    from capture.cameras.live import LiveCamera
+
+    camera = LiveCamera(wanted)
+    with closing(camera.frames()) as frames:
+        next(frames)  # A missing driver is reported now, and not in a log.
+    return DemoCamera(camera.name, [f"--camera={wanted}"])
+
+
+def run_demo(given: Sequence[DemoCamera], port: int | None) -> None:
+    """With no cameras given, it plays the simulated home."""
     site, password = SiteFolder(), secrets.token_urlsafe(12)
     address = Address(HOST, _usual_or_any_port() if port is None else free_port(HOST, port))
 
     def prepare() -> list[Program]:
         from care.demo import prepare_demo
 
-        tokens = prepare_demo([camera.name for camera in cameras], LOGIN, password)
+        tokens = prepare_demo([camera.name for camera in given] or list(Room), LOGIN, password)
+        cameras = given or _simulated_cameras()
         return [_daemon(site, address, *each) for each in enumerate(zip(cameras, tokens, strict=True), 1)]
 
     def announce() -> None:
         print(f"Address:  {address}\nUsername: {LOGIN}\nPassword: {password}\nCtrl-C stops it.")
 
     run_site(site, address, prepare, announce)
+
+
+def _simulated_cameras() -> list[DemoCamera]:
+    from reidweb.demo_home import furnish
+
+    furnish()
+    return [DemoCamera(room, [f"--simulated={room}", f"--day-began={time.time() + START_UP_S}"]) for room in Room]
 
 
 def _usual_or_any_port() -> int:

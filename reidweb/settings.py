@@ -16,6 +16,7 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent  # 
 METHOD = _config.method
 PROTOTYPES = Path(_config.prototypes).absolute() if _config.prototypes else None
 DEMO = _config.demo
+DEMO_OWN_NAME = (_config.demo and _config.demo_name) or None  # set for `demo --camera`
 LOOK_LIFE = timedelta(hours=24)
 SIGHTING_LIFE = timedelta(days=30)
 
@@ -34,8 +35,10 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 ROOT_URLCONF = "reidweb.urls"
 STATIC_URL = "/static/"
 STATIC_ROOT = _assets / "static"
@@ -47,6 +50,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
                 "frontend.context.every_page",
             ]
         },

@@ -4,6 +4,7 @@ import colorsys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from analysis.arrays import Colour, Floats, Mask
 
 Random = np.random.Generator
+TILE = 8
 
 
 class Pattern(IntEnum):
@@ -41,11 +43,24 @@ class Fabric:
     accent: Floats
     pattern: Pattern = Pattern.PLAIN
     repeat_m: float = 0.1
+    absorbs: float = 0.0  # the share of it that gives a depth camera no reading
+
+    @classmethod
+    def plain(cls, colour: Floats, absorbs: float = 0.0) -> Self:
+        return cls(colour, colour, absorbs=absorbs)
 
     @classmethod
     def random(cls, random: Random, sober: float = 0.0) -> Self:
         pattern = Pattern(int(random.integers(1, 5))) if random.random() < 0.4 - 0.8 * sober else Pattern.PLAIN
-        return cls(cloth_colour(random, sober), cloth_colour(random), pattern, random.uniform(0.04, 0.16))
+        ground = cloth_colour(random, sober)
+        absorbs = random.uniform(0.05, 0.5) if ground.max() < 0.2 and random.random() < 0.3 else 0.0
+        return cls(ground, cloth_colour(random), pattern, random.uniform(0.04, 0.16), absorbs)
+
+    @cached_property
+    def tile(self) -> Floats:
+        """One repeat of the pattern, (TILE, TILE, 3)."""
+        along_m = (np.arange(TILE) + 0.5) / TILE * self.repeat_m
+        return self.at(*np.meshgrid(along_m, along_m))
 
     def at(self, across_m: Floats, up_m: Floats) -> Floats:
         """The colour, (..., 3), at each place on the cloth."""

@@ -26,6 +26,8 @@ document.addEventListener("news", ({ detail: { results, preview } }) => {
   const wanted = preview.people.map(box);
   for (const link of [...boxes.children]) if (!wanted.includes(link)) link.remove();
   boxes.append(...wanted.filter((link) => !link.isConnected));
+  const advice = document.getElementById("advice");
+  if (advice) advice.textContent = preview.people.length ? preview.people[0].advice : "Stand 2 to 4 m from the camera";
   views.classList.remove("stale");
   clearTimeout(staleTimer);
   staleTimer = setTimeout(() => views.classList.add("stale"), STALE_MS);

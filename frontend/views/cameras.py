@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -34,7 +35,8 @@ def camera_page(request: HttpRequest, pk: int) -> HttpResponse:
         for track in shown
     ]
     context = {"templates": listed.order_by("-template_at")[:TEMPLATES_SHOWN], "template_count": listed.count()}
-    return render(request, "camera.html", {"camera": camera, "people": people, **context})
+    own_name = settings.DEMO_OWN_NAME if not camera.simulated else None
+    return render(request, "camera.html", {"camera": camera, "own_name": own_name, "people": people, **context})
 
 
 @require_POST

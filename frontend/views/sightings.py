@@ -1,10 +1,13 @@
 from uuid import UUID
 
+from django.conf import settings
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from care import enrolment
+from care.demo import consenting
 from care.labels import labels
 from care.models import Look, Resident, Track
 from frontend.access import managers_only, signed_in
@@ -28,6 +31,20 @@ def enrol(request: HttpRequest, pk: UUID) -> HttpResponse:
         except enrolment.UserError as error:
             form.add_error(None, str(error))
     return _page(request, track, form)
+
+
+@require_POST
+@managers_only
+def this_is_me(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """For someone trying the demo on themselves."""
+    if settings.DEMO_OWN_NAME is None:
+        raise Http404
+    track = get_object_or_404(Track, pk=pk)
+    try:
+        enrolment.enrol(consenting(request.POST.get("name", "")), track, signed_in(request))
+    except enrolment.UserError as error:
+        messages.error(request, str(error))
+    return redirect("camera", track.camera_id)
 
 
 def _page(request: HttpRequest, track: Track, form: EnrolForm) -> HttpResponse:

@@ -18,6 +18,10 @@ COMMANDS = {
     "capture": "Watch one camera or recording, and send what it sees to a site.",
     "track": "Find and follow the people in a recording.",
     "identify": "Name the people in recordings.",
+    "cameras": "List the depth cameras that are plugged in.",
+    "install-driver": "Install a camera's driver and its udev rules.",
+    "record": "Write a recording from a camera.",
+    "simulate": "Write a simulated home as recordings, with their truth.",
     "prototypes": "Build the appearance method's prototypes from a folder of images.",
 }
 

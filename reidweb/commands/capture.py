@@ -3,14 +3,24 @@ import logging
 import os
 import signal
 import sys
+import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from analysis.errors import UserError
+from simulation.home.rooms import Room
+
+if TYPE_CHECKING:
+    from capture.frame import Frame
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("recording", type=Path)
+    parser.add_argument("recording", type=Path, nargs="?", help="default: a camera")
+    parser.add_argument("--camera", default="auto", metavar="KIND[:SERIAL]", help="default: the one that is plugged in")
+    parser.add_argument("--simulated", choices=list(map(str, Room)), help="play one camera of the simulated home")
+    parser.add_argument("--day-began", type=float, default=time.time(), metavar="UNIX_TIME", help="for --simulated")
     parser.add_argument("--loop", action="store_true", help="play the recording again and again")
     parser.add_argument("--server", default="http://127.0.0.1:8000", metavar="URL")
     parser.add_argument("--token-file", type=Path, metavar="FILE", help="default: the variable REIDWEB_TOKEN")
@@ -21,12 +31,13 @@ def run(arguments: Namespace) -> None:
     from filelock import FileLock, Timeout
 
     from capture.daemon import Daemon
-    from capture.playback import open_recording, play
+    from capture.health import Health
     from capture.spool import Spool
     from reidweb.config import read_config
     from reidweb.folders import private_folder
 
-    frames = play(open_recording(arguments.recording), arguments.loop)
+    health = Health()
+    frames = _frames(arguments, health.failed)
     token = (
         arguments.token_file.read_text("utf-8-sig") if arguments.token_file else os.getenv("REIDWEB_TOKEN", "")
     ).strip()
@@ -40,6 +51,20 @@ def run(arguments: Namespace) -> None:
     spool = arguments.spool or private_folder(read_config().data_folder / "spool") / f"{camera}.sqlite"
     try:
         with FileLock(f"{spool}.lock", timeout=0):
-            Daemon(arguments.server, token, Spool(spool)).run(frames)
+            Daemon(arguments.server, token, Spool(spool), health).run(frames)
     except Timeout:
         raise UserError("another `reidweb capture` is running for this camera") from None
+
+
+def _frames(arguments: Namespace, on_fault: Callable[[str], None]) -> Iterable["Frame"]:
+    if arguments.recording:
+        from capture.playback import open_recording, play
+
+        return play(open_recording(arguments.recording), arguments.loop)
+    if arguments.simulated:
+        from simulation.home.day import Home
+
+        return Home().live(Room(arguments.simulated), arguments.day_began)
+    from capture.cameras.live import LiveCamera
+
+    return LiveCamera(arguments.camera, on_fault).frames()

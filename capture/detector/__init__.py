@@ -1,0 +1,1 @@
+"""Finds people in depth alone: seeds on top edges, a scout network on each, and an inspector on what remains."""

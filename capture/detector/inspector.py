@@ -1,0 +1,101 @@
+"""The second network: is this a person, where exactly, in what posture, and which pixels are theirs?"""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from analysis.arrays import Box, Floats, Ints, Mask, kernel
+from analysis.geometry import Floor, pixel_to_room
+from analysis.look import Posture, Quality
+from analysis.network import Network
+from capture.cutout import is_lit
+from capture.detection import Detection
+from capture.detector import answers
+from capture.detector.outline import measure_cells, refine_outline
+from capture.detector.windows import INSPECTING, cut_windows, placements, window_axes
+from capture.frame import Frame
+
+WEIGHTS = Path(__file__).parents[1] / "weights" / "inspector.onnx"
+MIN_CELLS = 25  # a little more than a head
+FAR_M = 4.5
+HEAD_RADIUS_M = 0.12
+POSTURES = tuple(Posture)
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    frame: Frame
+    floor: Floor
+    answer: Floats
+    chest: Floats  # camera points
+    head: Floats
+    logits: Floats  # (cells, cells): whether each is this person
+    pixels: Ints
+    placement: Floats
+
+    @property
+    def score(self) -> float:
+        return float(self.answer[answers.PERSON])
+
+    def detection(self, sure: bool) -> Detection | None:
+        frame, floor, answer = self.frame, self.floor, self.answer
+        to_room, (torso, head) = pixel_to_room(frame.lens, floor), floor.to_room(np.array([self.chest, self.head]))
+        count, box, distance_m, height_m, torso_pixels = measure_cells(
+            frame.depth_mm, self.pixels, self.logits, to_room, torso, head
+        )
+        if count < MIN_CELLS:
+            return None
+        (rows, columns), (column, row) = frame.depth_mm.shape, frame.lens.project(self.head)
+        radius_px = HEAD_RADIUS_M * frame.lens.fx / max(self.head[2], 0.1)
+        quality = Quality(
+            head_clipped=bool(box[1] <= 1 or row < radius_px or not radius_px / 2 < column < columns - radius_px / 2),
+            head_holed=bool(answer[answers.HEAD_HOLED] > 0),
+            hidden=bool(answer[answers.HIDDEN] > 0 or row > rows - 3 * radius_px),
+            merged=bool(answer[answers.MERGED] > 0),
+            far=distance_m > FAR_M,
+        )
+        return Detection(
+            box,
+            torso,
+            head,
+            distance_m,
+            height_m,
+            partial(self._outline, box, to_room),
+            POSTURES[answer[answers.POSTURE].argmax()],
+            quality,
+            sure,
+            _tint(frame.colour.reshape(-1, 3), torso_pixels)
+            if frame.colour is not None and len(torso_pixels) and is_lit(frame)
+            else None,
+        )
+
+    def _outline(self, box: Box, to_room: Floats) -> Mask:
+        to_cell = np.asarray(cv2.invertAffineTransform(self.placement), float)
+        return refine_outline(self.frame.depth_mm, box, to_cell, self.pixels, self.logits, to_room)
+
+
+@kernel
+def _tint(colours: Ints, pixels: Ints) -> Floats:
+    """The mean of the clothes' brightness and of their two opponent colours, on log scales so that light only shifts it."""
+    red, green, blue = [np.log(colours[pixels, channel].mean() + 20) for channel in range(3)]
+    return np.array([0.4 * (red + green + blue) / 3, 1.5 * (red - green), 1.5 * (blue - (red + green) / 2)])
+
+
+class Inspector:
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._network = Network(weights)
+
+    def inspect(self, frame: Frame, floor: Floor, points: Floats) -> list[Inspection]:
+        if not len(points):
+            return []
+        points = np.ascontiguousarray(points)
+        windows, pixels = cut_windows(frame.depth_mm, frame.lens, floor, points, INSPECTING)
+        given, logits = self._network(windows)
+        chests, heads = (points + given[:, part] @ window_axes(floor) for part in (answers.CHEST, answers.HEAD))
+        maps = placements(points, frame.lens, floor, INSPECTING)
+        return [
+            Inspection(frame, floor, *each) for each in zip(given, chests, heads, logits, pixels, maps, strict=True)
+        ]

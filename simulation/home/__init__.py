@@ -1,0 +1,1 @@
+"""A seeded day in a care home with three cameras."""

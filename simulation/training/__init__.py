@@ -1,0 +1,1 @@
+"""Rebuilds the shipped assets. Only this package needs the `train` extra."""

@@ -1,0 +1,102 @@
+"""Examples for the shape network: looks of random people, each with the lasting traits of its person."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from analysis.arrays import Depth, Floats, Mask
+from analysis.look import Look
+from simulation.fabrics import Fabric, Random
+from simulation.mesh import Mesh, box
+from simulation.people.figure import Figure
+from simulation.people.outfit import Outfit
+from simulation.people.person import Person
+from simulation.world.raster import Viewpoint
+from simulation.world.rooms import random_mounting
+from simulation.world.sensor import Sensor
+from simulation.world.stage import Actor, Shot, Stage
+from simulation.world.tableau import Activity, actor_at, random_stance
+
+# In the order of Activity. Nobody is measured lying down.
+MIX = np.array([0.24, 0.32, 0.09, 0.03, 0.02, 0.13, 0.17, 0])
+LOOKS_AN_OUTFIT = 3
+PLASTER = Fabric.plain(np.ones(3))
+SHAPE_TRAITS = 40
+HEAD_ERROR_M = 0.025  # of the detector
+
+
+def traits(person: Person) -> Floats:
+    hair = person.hair
+    lasting = person.stature_m, person.stoop, person.shoulder_droop, hair.thickness_m, min(hair.length_m, 0.2)
+    return np.concatenate([lasting, person.shape[:SHAPE_TRAITS]], dtype=np.float32)
+
+
+def random_looks(random: Random) -> Iterator[tuple[Person, Look]]:
+    while True:
+        person = Person.random(random, older=bool(random.random() < 0.5))
+        figure = Figure(person, Outfit.random(random, person.woman))
+        sensor = Sensor.random(random, shrink=2 if random.random() < 0.55 else 1, variety=0.4)
+        for _ in range(LOOKS_AN_OUTFIT):
+            if look := random_look(random, figure, sensor, list(Activity)[random.choice(len(Activity), p=MIX)]):
+                yield person, look
+
+
+def random_look(random: Random, figure: Figure, sensor: Sensor, activity: Activity) -> Look | None:
+    away_m, bearing = random.triangular(1.1, 2.8, 5.2), random.uniform(-0.4, 0.4)
+    heading = bearing + (np.pi + random.normal(0, 0.3) if random.random() < 0.3 else random.uniform(0, 2 * np.pi))
+    place = away_m * math.sin(bearing), away_m * math.cos(bearing), heading
+    actor = actor_at("", figure, *random_stance(random, figure, activity), place)
+    shot = _close_up(random, actor, sensor, [*_in_the_way(random, *place[:2]), _behind(random, *place[:2])])
+    if shot is None:
+        return None
+    depth_mm, head = shot.frame.depth_mm, actor.body.head + random.normal(0, HEAD_ERROR_M, 3)
+    floor = sensor.measured_floor(shot.view.floor)
+    depth_mm = depth_mm * _imperfect(random, shot.owner == 1, depth_mm, shot.frame.lens.fx / away_m)
+    if random.random() < 0.1:  # Registering depth to colour leaves pinholes.
+        depth_mm *= random.random(depth_mm.shape) > random.uniform(0, 0.08)
+    across, up, ahead = (head * (sensor.scale, 1, sensor.scale)).tolist()
+    return Look(depth_mm, None, shot.frame.lens, floor, (across, up, ahead), actor.body.posture)
+
+
+def _close_up(random: Random, actor: Actor, sensor: Sensor, scenery: list[Mesh]) -> Shot | None:
+    """Only the part of the frame that the person is in. None if their head is out of it."""
+    floor = random_mounting(random)
+    points = floor.to_camera(np.vstack([actor.body.crown, actor.body.mesh.vertices[::4]]))
+    if points[:, 2].min() < 0.5:
+        return None
+    pixels = sensor.lens.project(points)
+    if not (0 < pixels[0, 1] < 0.8 * sensor.size[1] and 0 < pixels[0, 0] < sensor.size[0]):
+        return None
+    (left, top), (right, bottom) = np.clip([pixels.min(0) - 5, pixels.max(0) + 5], 0, sensor.size).astype(int).tolist()
+    part = sensor.cropped(left, top, (right - left, bottom - top))
+    return Stage(Viewpoint(part.lens, part.size, floor), part, scenery, lit=False).film([actor], random)
+
+
+def _in_the_way(random: Random, x: float, z: float) -> list[Mesh]:
+    draw, nearer = random.random(), 1 - random.uniform(0.5, 0.9) / math.hypot(x, z)
+    if draw < 0.1:  # a table, or a chair's back
+        return [box((x * nearer, 0, z * nearer), (random.uniform(0.4, 1.5), random.uniform(1.4, 2.1), 0.3), PLASTER)]
+    if draw < 0.16:  # a door frame, or someone else
+        beside_m = random.choice([-1, 1]) * random.uniform(0.25, 0.42)
+        return [box((x * nearer + beside_m, 0, z * nearer), (0.45, random.uniform(2.6, 4), 0.2), PLASTER)]
+    return []
+
+
+def _behind(random: Random, x: float, z: float) -> Mesh:
+    """Edges fatten and fly differently against a near wall than against nothing."""
+    return box((x, 0, z + random.uniform(0.6, 4)), (12, 12, 0.1), PLASTER)
+
+
+def _imperfect(random: Random, mask: Mask, depth_mm: Depth, pixels_a_metre: float) -> Mask:
+    """As the detector's outlines are: with some of what touches the person, and without some of their edges."""
+    side = max(1, round(random.exponential(0.03) * pixels_a_metre)) * 2 + 1
+    near_mm = cv2.dilate(depth_mm * mask, np.ones((side, side), np.uint8))
+    grown = mask | ((abs(near_mm.astype(int) - depth_mm) < 90) & (near_mm > 0))
+    if random.random() < 0.7:
+        return np.asarray(grown)
+    side = max(2, round(random.uniform(0.02, 0.07) * pixels_a_metre))
+    return np.asarray(
+        cv2.morphologyEx(grown.view(np.uint8), cv2.MORPH_OPEN, np.ones((side | 1, side | 1), np.uint8)) > 0
+    )

@@ -1,0 +1,1 @@
+"""Rooms, furniture and the cameras that see them."""

@@ -1,0 +1,34 @@
+import socket
+
+import pytest
+
+from tests.support import error_line, reidweb
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("REIDWEB_METHOD", "faces"), ("REIDWEB_WORKERS", "0"), ("REIDWEB_TIME_ZONE", "Mars"), ("DATABASE_URL", "sqlite://x")],
+)
+def test_a_bad_setting_stops_the_start_and_names_itself(name, value):
+    assert name in error_line(reidweb("up", env={name: value}))
+
+
+def test_status_starts_and_makes_nothing(tmp_path):
+    assert "not running" in error_line(reidweb("status", env={"REIDWEB_DATA": str(tmp_path)}))
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_network_is_never_served_in_clear():
+    assert "--certificate" in error_line(reidweb("up", "--host", "home.example"))
+
+
+def test_a_busy_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert "choose another --port" in error_line(reidweb("up", "--port", busy.getsockname()[1]))
+
+
+def test_an_unreachable_database_is_named_without_its_password(tmp_path):
+    env = {"REIDWEB_DATA": str(tmp_path), "DATABASE_URL": f"postgresql://u:hunter2@/db?host={tmp_path}"}
+    line = error_line(reidweb("up", "--port", 0, env=env))
+    assert "DATABASE_URL" in line
+    assert "hunter2" not in line
