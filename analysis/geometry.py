@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -52,7 +53,7 @@ class Floor:
     def up(self) -> Floats:
         return np.array([self.a, self.b, self.c])
 
-    @property
+    @cached_property
     def axes(self) -> Floats:
         """(3, 3): the room's across, up and ahead directions, a row each, in camera coordinates."""
         a, b, c = self.a, self.b, self.c
@@ -67,6 +68,7 @@ class Floor:
         return np.asarray((points - (0, self.d, 0)) @ self.axes)
 
 
+@lru_cache(8)
 def pixel_to_room(lens: Lens, floor: Floor) -> Floats:
     """(3, 4) M, for kernels: a pixel's room point is depth_m * M[:, :3] @ (column, row, 1) + M[:, 3]."""
     rays = np.array([[1 / lens.fx, 0, -lens.cx / lens.fx], [0, 1 / lens.fy, -lens.cy / lens.fy], [0, 0, 1]])

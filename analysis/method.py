@@ -1,7 +1,7 @@
 """The interface behind which every way of recognising people sits."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -13,30 +13,61 @@ from analysis.look import Look
 Descriptor = Floats  # (d,) float32, from one look
 Descriptors = Floats  # (n, d), a track's, oldest first
 Template = Floats  # (m, d), the descriptors kept of one track
+People = Mapping[int, Sequence[Template]]  # by any number that the caller knows them by
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A track, as far as naming it is concerned."""
+
+    key: Hashable
+    template: Template
+    camera: int = 0
+    room: str = ""
+    start_s: float = 0
+    end_s: float = 0
+    confirmed: int | None = None  # a person has said who it is
+    denied: Sequence[int] = ()  # or who it is not
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What one sighting's result means for the others."""
+
+    person: int | None = None  # the best match
+    log_odds: float = 0  # for them, before the building has had its say
+    independent: bool = False  # sure from enrolled shape alone, or confirmed: it rests on nothing learned
+    named: bool = False
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whom a track matches. People are known by their place in the gallery."""
-
-    scores: Floats  # one for each person, higher for a better match; empty if there is no evidence
-    certainty: Certainty
+    ranking: list[tuple[int, float]] = field(default_factory=list)  # everyone with their score, best first
+    certainty: Certainty = Certainty.UNIDENTIFIED
+    evidence: dict[str, float] = field(default_factory=dict)  # each kind's part in the best score
+    claim: Claim = Claim()
+    teaches: bool = False  # fit to join its person's templates
+    ruled_out: bool = False  # surely none of the people
+    revisit: Sequence[Hashable] = ()  # other sightings whose results this one may have changed
 
     @property
-    def ranking(self) -> list[int]:
-        return [int(person) for person in np.argsort(-self.scores, kind="stable")]
+    def person(self) -> int | None:
+        return self.ranking[0][0] if self.certainty == Certainty.PROBABLY else None
 
 
-NO_VERDICT = Verdict(np.empty(0), Certainty.UNIDENTIFIED)
+class Day(Protocol):
+    """The enrolled people, and the template list: the sightings of one site within about a day."""
 
+    def put(self, sighting: Sighting, claim: Claim) -> None:
+        """Add or replace a sighting that was judged elsewhere."""
 
-class Gallery(Protocol):
-    def identify(self, descriptors: Descriptors) -> Verdict: ...
+    def drop(self, key: Hashable) -> None: ...
 
+    def judge(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
+        """Add or replace a sighting, and say who it is."""
 
-class TemplateList(Protocol):
-    def similarity(self, descriptors: Descriptors) -> Floats:
-        """A score for each template, higher for a better match."""
+    def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:
+        """The sightings most like a track, best first."""
 
 
 class Method(Protocol):
@@ -45,27 +76,24 @@ class Method(Protocol):
     def describe(self, look: Look) -> Descriptor | None:
         """None if the look is of no use to this method."""
 
+    def can_enrol(self, descriptor: Descriptor) -> bool: ...
+
     def template(self, descriptors: Descriptors) -> Template: ...
 
-    def gallery(self, people: Sequence[Sequence[Template]]) -> Gallery:
-        """Learn one or more people, each from one or more enrolled tracks."""
-
-    def template_list(self, templates: Sequence[Template]) -> TemplateList:
-        """Prepare one or more of today's tracks for comparison."""
+    def day(self, enrolled: People, learned: People | None = None) -> Day: ...
 
 
-def describe_all(method: Method, looks: Sequence[Look]) -> Descriptors | None:
-    usable = [descriptor for look in looks if (descriptor := method.describe(look)) is not None]
+def describe_all(method: Method, looks: Sequence[Look], enrolling: bool = False) -> Descriptors | None:
+    described = (descriptor for look in looks if (descriptor := method.describe(look)) is not None)
+    usable = [descriptor for descriptor in described if not enrolling or method.can_enrol(descriptor)]
     return np.stack(usable) if usable else None
 
 
-def lead(scores: Floats) -> float:
-    """How far the best score is ahead of the next. One person alone is ahead of nobody."""
-    return float(np.diff(np.sort(scores)[-2:])[0]) if len(scores) > 1 else 0.0
+def ranked(people: Sequence[int], scores: Floats) -> list[tuple[int, float]]:
+    return [(people[i], round(float(scores[i]), 4)) for i in np.argsort(-scores, kind="stable")]
 
 
-def evenly(descriptors: Descriptors, most: int) -> Descriptors:
-    """At most `most` rows, spread over the whole track."""
-    return descriptors.take(
-        np.linspace(0, len(descriptors) - 1, min(most, len(descriptors))).round().astype(int), axis=0
-    )
+def best_of(scores: Floats, most: int) -> list[int]:
+    """The places of the highest scores, best first."""
+    some = np.argpartition(-scores, most)[:most] if len(scores) > most else np.arange(len(scores))
+    return sorted((int(i) for i in some if scores[i] > -np.inf), key=lambda i: (-scores[i], i))

@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 class Listing:
     implementation: str
     rejects_strangers: bool
+    enrols_colour: bool = False
 
 
 METHODS = {
+    "default": Listing("analysis.default.method:DefaultMethod", rejects_strangers=True),
     "volume": Listing("analysis.volume.method:VolumeMethod", rejects_strangers=False),
     "volume-skeleton": Listing("analysis.volume.method:SkeletonVolumeMethod", rejects_strangers=False),
-    "mcd": Listing("analysis.appearance.method:AppearanceMethod", rejects_strangers=False),
+    "mcd": Listing("analysis.appearance.method:AppearanceMethod", rejects_strangers=False, enrols_colour=True),
 }
-DEFAULT_METHOD = "volume"
+DEFAULT_METHOD = "default"
 
 
 def load_method(name: str, prototypes: Path | None = None) -> "Method":

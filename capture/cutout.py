@@ -41,7 +41,9 @@ def _clothes(colour: Colour, depth_mm: Depth, m: Floats, head: Floats) -> Colour
             if z == 0:
                 continue
             for axis in range(3):
-                from_head += (m[axis, 3] + z * (m[axis, 0] * u + m[axis, 1] * v + m[axis, 2]) - head[axis]) ** 2
+                off_m = m[axis, 3] + z * (m[axis, 0] * u + m[axis, 1] * v + m[axis, 2]) - head[axis]
+                # The blank reaches farther upward, and along the line of sight, where an edge's depth is least sure.
+                from_head += (off_m * (0.5 if axis == 2 or (axis == 1 and off_m > 0) else 1)) ** 2
             if from_head > HEAD_RADIUS_M**2:
                 for channel in range(3):
                     clothes[v, u, channel] = max(colour[v, u, channel], 1)

@@ -19,6 +19,7 @@ class Detection:
     outline: Callable[[], Mask]  # of the box; a call, because most frames never need it
     posture: Posture = Posture.STANDING
     quality: Quality = field(default_factory=Quality)
+    at_edge: bool = False  # of the picture, where people come and go
     sure: bool = True  # an unsure detection may continue a track, but never starts one
     tint: Floats | None = None  # a few numbers for the colour of the clothes, where there is light
 

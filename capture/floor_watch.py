@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.geometry import Floor
 from capture.floor import find_floor
-from capture.frame import Frame
+from capture.frame import Frame, bare_floor
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,8 @@ class FloorWatch:
         self._agreeing: deque[Floor] = deque(maxlen=STEADY_SIGHTS)
         self._disagreeing: list[Floor] = []
         self._next_check_s = -math.inf
+        frame, _ = bare_floor()
+        find_floor(frame.depth_mm, frame.lens)  # loads the compiled loops before the first real frame
 
     def update(self, frame: Frame) -> Floor | None:
         if frame.floor:

@@ -1,72 +1,65 @@
 """The lines of `reidweb identify`."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from analysis.certainty import Certainty
-from analysis.method import NO_VERDICT, Descriptors, Method
-from capture.offline import DescribedTrack, described_tracks, person_folders, subject_tracks, templates_of
+from analysis.method import Claim, Descriptors, Method, People, Sighting, Verdict, describe_all
+from analysis.replay import Replay
+from capture.offline import enrolled_templates, person_folders, subject_tracks
+from capture.pipeline import recording_looks
 from capture.playback import open_recording
 
 log = logging.getLogger(__name__)
 
 MOST_SIMILAR = 20
 
-Row = dict[str, Any]
 
+def identify(method: Method, gallery: Path | None, recordings: Sequence[str]) -> Iterator[dict[str, Any]]:
+    sources = {recording: open_recording(Path(recording)) for recording in recordings}
+    names, people = _enrol(method, gallery)
+    day, everyone = method.day(people), method.day({})
+    tracks: list[tuple[str, int, int, Descriptors | None, Verdict]] = []
+    for recording, source in sources.items():
+        replay, found = Replay(day), []
+        for track in recording_looks(source):
+            if (descriptors := describe_all(method, track.looks)) is not None:
+                key, template = (recording, track.number), method.template(descriptors)
+                sighting = Sighting(key, template, start_s=track.first_s, end_s=track.last_s)
+                replay.see(sighting, descriptors)
+                everyone.put(sighting, Claim())
+            found.append((track.number, track.frames, descriptors))
+        for number, frames, descriptors in sorted(found, key=lambda each: each[0]):
+            tracks.append((recording, number, frames, descriptors, replay.verdicts.get((recording, number), Verdict())))
+        for done in replay.verdicts:  # Recordings share no clock or building.
+            day.drop(done)
 
-def identify(method: Method, gallery: Path | None, recordings: Sequence[str]) -> Iterator[Row]:
-    sources = [open_recording(Path(recording)) for recording in recordings]
-    names = NamedGallery(method, gallery)
-    tracks = [
-        (recording, track)
-        for recording, source in zip(recordings, sources, strict=True)
-        for track in described_tracks(method, source)
-    ]
-    others = OtherTracks(method, tracks)
-    for recording, track in tracks:
+    counts = Counter(recording for recording, *_ in tracks)
+    for recording, number, frames, descriptors, verdict in tracks:
+        alike: list[Any] = (
+            [] if descriptors is None else everyone.similar(descriptors, MOST_SIMILAR + counts[recording])
+        )
+        similar = [
+            {"recording": key[0], "track": key[1], "score": score} for key, score in alike if key[0] != recording
+        ]
         yield {
             "recording": recording,
-            "track": track.number,
-            "frames": track.frames,
-            **names.identify(track.descriptors),
-            "similar": others.similar(recording, track.descriptors),
+            "track": number,
+            "frames": frames,
+            "certainty": verdict.certainty,
+            "name": None if verdict.person is None else names[verdict.person],
+            "ranking": [{"name": names[person], "score": score} for person, score in verdict.ranking],
+            "similar": similar[:MOST_SIMILAR],
         }
 
 
-class NamedGallery:
-    def __init__(self, method: Method, folder: Path | None) -> None:
-        sources = {path: open_recording(path) for path in person_folders(folder)} if folder else {}
-        people = {path: templates_of(method, subject_tracks(source, True)) for path, source in sources.items()}
-        for path in (path for path, templates in people.items() if not templates):
-            log.warning("%s: shows nobody whom this method can describe, so this person cannot be named", path)
-        usable = {path.name: templates for path, templates in people.items() if templates}
-        self._names = list(usable)
-        self._gallery = method.gallery(list(usable.values())) if usable else None
-
-    def identify(self, descriptors: Descriptors | None) -> Row:
-        verdict = self._gallery.identify(descriptors) if self._gallery and descriptors is not None else NO_VERDICT
-        ranking = [{"name": self._names[i], "score": round(float(verdict.scores[i]), 4)} for i in verdict.ranking]
-        name = ranking[0]["name"] if verdict.certainty == Certainty.PROBABLY else None
-        return {"certainty": verdict.certainty, "name": name, "ranking": ranking}
-
-
-class OtherTracks:
-    def __init__(self, method: Method, tracks: Sequence[tuple[str, DescribedTrack]]) -> None:
-        self._keys = [(recording, track.number) for recording, track in tracks if track.descriptors is not None]
-        templates = [method.template(track.descriptors) for _, track in tracks if track.descriptors is not None]
-        self._templates = method.template_list(templates) if templates else None
-
-    def similar(self, own_recording: str, descriptors: Descriptors | None) -> list[Row]:
-        if self._templates is None or descriptors is None:
-            return []
-        scores = self._templates.similarity(descriptors)
-        best = [i for i in np.argsort(-scores, kind="stable") if self._keys[i][0] != own_recording][:MOST_SIMILAR]
-        return [
-            {"recording": self._keys[i][0], "track": self._keys[i][1], "score": round(float(scores[i]), 4)}
-            for i in best
-        ]
+def _enrol(method: Method, gallery: Path | None) -> tuple[list[str], People]:
+    folders, people = person_folders(gallery) if gallery else [], {}
+    for person, source in enumerate([open_recording(folder) for folder in folders]):
+        if templates := enrolled_templates(method, subject_tracks(source, enrolling=True)):
+            people[person] = templates
+        else:
+            log.warning("%s: shows nobody whom this method can describe, so they cannot be named", folders[person])
+    return [folder.name for folder in folders], people

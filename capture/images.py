@@ -32,7 +32,7 @@ def read_depth(path: Path, size: tuple[int, int]) -> Ints:
 
 
 def read_colour(path: Path, size: tuple[int, int] | None = None) -> Colour:
-    return np.asarray(_read(path, size).convert("RGB"))
+    return np.array(_read(path, size).convert("RGB"))
 
 
 def _read(path: Path, size: tuple[int, int] | None) -> Image.Image:

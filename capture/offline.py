@@ -1,35 +1,25 @@
-"""Name the people in recordings with no server: what `identify` and `evaluate` share."""
+"""From recordings to descriptors, with no server: what `identify` and `evaluate` share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.errors import UserError
 from analysis.look import Look
-from analysis.method import Descriptors, Method, Template, describe_all
+from analysis.method import Method, Template, describe_all
 from capture.frame import Source
 from capture.pipeline import TrackLooks, recording_looks
 
 MIN_SHARE_OF_LONGEST = 0.5  # a shorter track in an enrolment is a passer-by
 
 
-@dataclass(frozen=True)
-class DescribedTrack:
-    number: int
-    frames: int
-    descriptors: Descriptors | None
-
-
-def described_tracks(method: Method, source: Source) -> list[DescribedTrack]:
-    tracks = (DescribedTrack(t.number, t.frames, describe_all(method, t.looks)) for t in recording_looks(source))
-    return sorted(tracks, key=lambda track: track.number)
+def subfolders(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.is_dir() and path.name != "__MACOSX")
 
 
 def person_folders(gallery: Path) -> list[Path]:
-    folders = sorted(path for path in gallery.glob("[!.]*") if path.is_dir() and path.name != "__MACOSX")
-    if not folders or (gallery / "camera.json").exists():
+    if not subfolders(gallery) or (gallery / "camera.json").exists():
         raise UserError(f"{gallery}: expected a folder that holds one recording for each person, named for them")
-    return folders
+    return subfolders(gallery)
 
 
 def subject_tracks(source: Source, enrolling: bool) -> list[list[Look]]:
@@ -47,6 +37,6 @@ def _one_at_a_time(longest_first: Sequence[TrackLooks]) -> Iterator[TrackLooks]:
             yield track
 
 
-def templates_of(method: Method, tracks: Sequence[Sequence[Look]]) -> list[Template]:
-    described = (describe_all(method, looks) for looks in tracks)
+def enrolled_templates(method: Method, tracks: Sequence[Sequence[Look]]) -> list[Template]:
+    described = (describe_all(method, looks, enrolling=True) for looks in tracks)
     return [method.template(descriptors) for descriptors in described if descriptors is not None]

@@ -133,7 +133,7 @@ def write_recording(folder: Path, name: str, fps: float, frames: Iterable[Frame]
         if first and last:
             # A slow disk drops frames, so the rate is the one that was reached.
             fps = round((count - 1) / (last.time_s - first.time_s), 3) if last.time_s > first.time_s else fps
-            (height, width), floor = first.depth_mm.shape, first.floor and astuple(first.floor)
+            (height, width), floor = first.depth_mm.shape, astuple(first.floor) if first.floor else None
             camera = CameraFile(name, width, height, **asdict(first.lens), depth_unit_m=0.001, fps=fps, floor=floor)
             (folder / "camera.json").write_text(json.dumps(msgspec.to_builtins(camera, enc_hook=float), indent=2))
     return count

@@ -21,9 +21,11 @@ HEIGHT_DRIFT_M_S = 0.03
 HEIGHT_SPREAD_M = 0.12  # between people
 TINT_NOISE, TINT_SPREAD = 0.12, 0.4
 ODD_SHARE = 0.05  # of heights and tints that are far off: someone bends, or steps into a sunbeam
-NEWCOMER_COST = 4.5  # the negative log of newcomers per square metre and frame
+# Newcomers per square metre and second, counting those who step out from behind something or someone.
+NEWCOMERS, NEWCOMERS_AT_EDGE = 0.03, 1.5
 MISSED_COST = 1.5
 SURE_MARGIN = 1.5  # in log likelihood
+MARGIN_A_SECOND = 2.0  # more, for each second unseen, in which anything may have happened
 LOST_AFTER_S = 1.5
 STILL_LOST_AFTER_S = 8.0  # someone who is not moving will be where they were when the view clears
 STILL_M_S = 0.15
@@ -47,16 +49,19 @@ class Track:
         return self.frames > 3 and math.hypot(*self.velocity) < STILL_M_S
 
     def cost(self, detection: Detection, time_s: float) -> float:
-        """The negative log likelihood that this is the same person."""
+        """The log likelihood that this is a newcomer, less that of its being the same person."""
         gap_s = time_s - self.seen_s
         variance = self._spread_after(gap_s)[0] + POSITION_NOISE_M**2
-        off_m = math.dist(detection.torso[::2], self.position + self.velocity * gap_s)
-        cost = off_m**2 / (2 * variance) + math.log(2 * math.pi * variance)
+        off_m = math.hypot(*(detection.torso[::2] - self.position - self.velocity * gap_s).tolist())
+        newcomers = (NEWCOMERS_AT_EDGE if detection.at_edge and self.latest.at_edge else NEWCOMERS) * max(gap_s, 0.1)
+        cost = off_m**2 / (2 * variance) + math.log(2 * math.pi * variance * newcomers)
         if not (detection.quality.head_clipped or self.latest.quality.head_clipped):
             noise_m = HEIGHT_NOISE_M + HEIGHT_DRIFT_M_S * min(gap_s, 1)
             cost -= _evidence((detection.height_m - self.latest.height_m) ** 2, noise_m, HEIGHT_SPREAD_M, 1)
         if detection.tint is not None and self.latest.tint is not None:
-            cost -= _evidence(math.dist(detection.tint, self.latest.tint) ** 2, TINT_NOISE, TINT_SPREAD, 2)
+            cost -= _evidence(
+                math.dist(detection.tint.tolist(), self.latest.tint.tolist()) ** 2, TINT_NOISE, TINT_SPREAD, 2
+            )
         return cost
 
     def follow(self, detection: Detection, time_s: float) -> None:
@@ -119,10 +124,10 @@ def _pair_up(
     """The pairs that are beyond doubt, and the tracks whose best pair is not."""
     if not tracks or not detections:
         return {}, []
-    # Each track has a column of its own for going unseen. A pair saves the cost of a newcomer.
+    # Each track has a column of its own for going unseen.
     costs = np.full((len(tracks), len(detections) + len(tracks)), IMPOSSIBLE)
     for row, track in enumerate(tracks):
-        costs[row, : len(detections)] = [track.cost(detection, time_s) - NEWCOMER_COST for detection in detections]
+        costs[row, : len(detections)] = [track.cost(detection, time_s) for detection in detections]
         costs[row, len(detections) + row] = MISSED_COST
     rows, columns = linear_sum_assignment(costs)
     least = costs[rows, columns].sum()
@@ -131,7 +136,9 @@ def _pair_up(
         if column < len(detections):
             without = costs.copy()
             without[row, column] = IMPOSSIBLE
-            if without[linear_sum_assignment(without)].sum() - least >= SURE_MARGIN:
+            if without[linear_sum_assignment(without)].sum() - least >= SURE_MARGIN + MARGIN_A_SECOND * min(
+                time_s - tracks[row].seen_s, LOST_AFTER_S
+            ):
                 pairs[detections[column]] = tracks[row]
             elif detections[column].sure:
                 doubtful.append(tracks[row])

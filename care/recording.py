@@ -44,9 +44,10 @@ def record(
         Look.objects.bulk_create(looks, ignore_conflicts=True)
         looked_at = [tracks[id] for id in sorted({look.track_id for look in looks})]
         for track in tracks.values():
+            track.template_at = track.template_at and timezone.now()
             results = matcher.decide(track) if track in looked_at else []
-            track.save(update_fields=["started_at", "seen_at", "ended", *results])
-    return opened.receipt(), looked_at
+            track.save(update_fields=["started_at", "seen_at", "ended", "template_at", *results])
+    return opened.receipt(), looked_at + matcher.revisit()
 
 
 def _described_looks(method: Method, camera: Camera, opened: Opened) -> list[Look]:
@@ -77,4 +78,5 @@ def _described(method: Method, camera: Camera, arrival: Arrival, event: LookTake
         photo=photo(look) if camera.colour_pictures else None,
         version=method.version,
         descriptor=None if descriptor is None else to_blob(descriptor),
+        enrols=descriptor is not None and method.can_enrol(descriptor),
     )

@@ -16,6 +16,11 @@ def clean_up() -> None:
     Look.objects.filter(at__lt=look_limit).delete()
     Position.objects.filter(at__lt=look_limit).delete()
     leave_template_list(Track.objects.filter(template_at__isnull=False, seen_at__lt=look_limit))
+    strangers = Track.objects.filter(
+        template_at__isnull=False, ruled_out=True, seen_at__lt=now - settings.STRANGER_LOOK_LIFE
+    )
+    Look.objects.filter(track__in=strangers).delete()
+    leave_template_list(strangers)
     open_alerts = Alert.objects.filter(resolved_at=None)
     old = Track.objects.filter(started_at__lt=sighting_limit, seen_at__lt=sighting_limit).exclude(
         alerts__in=open_alerts
@@ -26,4 +31,4 @@ def clean_up() -> None:
 
 
 def leave_template_list(tracks: QuerySet[Track]) -> None:
-    tracks.update(template=None, template_rows=0, template_version="", template_at=None, similar=[])
+    tracks.update(template=None, template_rows=0, template_version="", template_at=None, similar=[], teaches=False)

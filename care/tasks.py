@@ -46,9 +46,19 @@ def record_batch(camera_id: int, data: bytes, offsets_s: dict[str, float]) -> No
 def pulse() -> None:
     """Shows pages that beat, the broker and a worker all work."""
     _matcher().refresh()
+    if _matcher().settle():
+        push.changed()
     Site.set(pulse_at=timezone.now())
 
 
 @shared_task
 def clean_up() -> None:
     retention.clean_up()
+
+
+@shared_task
+def learn() -> None:
+    from care import learning, outfit_metric
+
+    learning.learn()
+    outfit_metric.adapt(_matcher().method)

@@ -43,6 +43,10 @@ class EnrolForm(forms.Form):
         return resident
 
 
+class CorrectionForm(forms.Form):
+    resident = forms.ModelChoiceField(Resident.objects.all(), empty_label="Choose")
+
+
 class HistoryFilter(forms.Form):
     resident = forms.ModelChoiceField(Resident.objects.all(), required=False, empty_label="Anyone")
     camera = forms.ModelChoiceField(Camera.objects.all(), required=False, empty_label="Any")

@@ -29,6 +29,7 @@ class Config(msgspec.Struct, frozen=True, rename=_variable):
     prototypes: str = ""
     time_zone: str = ""
     workers: Annotated[int, msgspec.Meta(ge=1, le=256)] = min(os.cpu_count() or 1, 4)
+    stranger_minutes: Annotated[int, msgspec.Meta(ge=1, le=1440)] = 15
     host: str = "127.0.0.1"
     # `reidweb demo` sets these for the processes that it starts.
     demo: bool = False

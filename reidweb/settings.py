@@ -18,6 +18,7 @@ PROTOTYPES = Path(_config.prototypes).absolute() if _config.prototypes else None
 DEMO = _config.demo
 DEMO_OWN_NAME = (_config.demo and _config.demo_name) or None  # set for `demo --camera`
 LOOK_LIFE = timedelta(hours=24)
+STRANGER_LOOK_LIFE = LOOK_LIFE if DEMO else timedelta(minutes=_config.stranger_minutes)
 SIGHTING_LIFE = timedelta(days=30)
 
 SECRET_KEY = _site.secret_key()
@@ -93,6 +94,7 @@ CELERY_DB_REUSE_MAX = 100_000  # or Celery reconnects for every task
 CELERY_BEAT_SCHEDULE = {
     "pulse": {"task": "care.tasks.pulse", "schedule": 5, "options": {"expires": 5}},
     "clean_up": {"task": "care.tasks.clean_up", "schedule": 60, "options": {"expires": 60}},
+    "learn": {"task": "care.tasks.learn", "schedule": 3600, "options": {"expires": 3600}},
 }
 
 LOGGING = {

@@ -20,6 +20,7 @@ urlpatterns = [
     path("residents/<int:pk>/withdraw/", residents.withdraw, name="withdraw"),
     path("sightings/<uuid:pk>/", sightings.sighting, name="sighting"),
     path("sightings/<uuid:pk>/enrol/", sightings.enrol, name="enrol"),
+    path("sightings/<uuid:pk>/correct/", sightings.correct, name="correct"),
     path("sightings/<uuid:pk>/me/", sightings.this_is_me, name="this_is_me"),
     path("sightings/<uuid:pk>/picture.png", sightings.track_picture, name="track_picture"),
     path("looks/<int:pk>.png", sightings.look_picture, name="look_picture"),

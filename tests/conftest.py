@@ -18,7 +18,8 @@ hypothesis_settings.load_profile("seeded")
 cleanup = ExitStack()
 
 
-def pytest_configure(config):
+def _start_django():
+    """At import, since the conftest files below this one import models."""
     programs = programs_folder(read_config())
     for name in [name for name in os.environ if name.startswith("REIDWEB_") or name in ("DATABASE_URL", "BROKER_URL")]:
         del os.environ[name]
@@ -29,6 +30,9 @@ def pytest_configure(config):
     from reidweb.services.site import load_django
 
     load_django()
+
+
+_start_django()
 
 
 def pytest_unconfigure(config):

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from analysis.method import Sighting
+
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 
@@ -36,3 +38,9 @@ def eventually(check, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.1)
     return result
+
+
+def judged(method, people, descriptors):
+    """`people` has one enrolled track's descriptors for each."""
+    day = method.day({number: [method.template(person)] for number, person in enumerate(people)})
+    return day.judge(Sighting("probe", method.template(descriptors)), descriptors)

@@ -9,17 +9,18 @@ import numpy as np
 from analysis.appearance.parts import HEIGHT, split_by_asymmetry, split_by_skeleton, standard_size
 from analysis.appearance.patches import bags, dissimilarities
 from analysis.appearance.prototypes import SHIPPED, load_prototypes
-from analysis.arrays import Floats, kernel
-from analysis.certainty import Certainty
+from analysis.arrays import Colour, Floats, Mask, kernel
+from analysis.closed_set import ClosedSetMethod, Scorer
 from analysis.look import Look
-from analysis.method import Descriptor, Descriptors, Template, Verdict, lead
+from analysis.method import Descriptor, Descriptors, Template
 
 TEMPLATE_SIZE = 5
 WEIGHT_POWER = 4  # how strongly the prototypes near either person are favoured; the paper gives no form
-PROBABLY_LEAD = 0.05  # in the score, which is 1 less the weighted distance
 
 
-class AppearanceMethod:
+class AppearanceMethod(ClosedSetMethod):
+    probably_lead = 0.05  # in the score, which is 1 less the weighted distance
+
     def __init__(self, prototypes: Path = SHIPPED) -> None:
         self._prototypes = load_prototypes(prototypes)
         self.version = "mcd-" + hashlib.sha256(np.concatenate(self._prototypes).tobytes()).hexdigest()[:8]
@@ -27,24 +28,29 @@ class AppearanceMethod:
     def describe(self, look: Look) -> Descriptor | None:
         if look.colour is None:
             return None
-        colour, mask = standard_size(look.colour, look.mask)
-        if look.skeleton is None:
-            parts = split_by_asymmetry(colour, mask)
-        else:
-            parts = split_by_skeleton(look.lens.project(look.skeleton)[:, 1] * HEIGHT / len(look.mask))
+        joint_rows = None if look.skeleton is None else look.lens.project(look.skeleton)[:, 1]
+        return self.describe_image(look.colour, look.mask, joint_rows)
+
+    def describe_image(self, colour: Colour, mask: Mask, joint_rows: Floats | None = None) -> Descriptor | None:
+        area_px, scale = np.count_nonzero(mask), HEIGHT / len(mask)
+        colour, mask = standard_size(colour, mask)
+        parts = split_by_asymmetry(colour, mask) if joint_rows is None else split_by_skeleton(joint_rows * scale)
         both = bags(colour, colour.max(axis=2) > 0, parts)
         if not all(len(bag) for bag in both):
             return None
-        return np.concatenate([[look.area_px], *map(dissimilarities, both, self._prototypes)], dtype=np.float32)
+        return np.concatenate([[area_px], *map(dissimilarities, both, self._prototypes)], dtype=np.float32)
 
     def template(self, descriptors: Descriptors) -> Template:
         return descriptors[np.argsort(-descriptors[:, 0], kind="stable")[:TEMPLATE_SIZE]]
 
-    def gallery(self, people: Sequence[Sequence[Template]]) -> "EnrolledTracks":
-        return EnrolledTracks(people)
+    def people_scorer(self, people: Sequence[Sequence[Template]]) -> Scorer:
+        """A person scores as their best enrolled track does."""
+        tracks = self.template_scorer([template for templates in people for template in templates])
+        starts = np.cumsum([0] + [len(templates) for templates in people[:-1]])
+        return lambda descriptors: np.maximum.reduceat(tracks(descriptors), starts)
 
-    def template_list(self, templates: Sequence[Template]) -> "Frames":
-        return Frames(templates)
+    def template_scorer(self, templates: Sequence[Template]) -> Scorer:
+        return Frames(templates).similarity
 
 
 class Frames:
@@ -69,15 +75,3 @@ def _median_scores(probe: Floats, frames: Floats, ends: Floats) -> Floats:
             weights += weight
         scores[i] = 1 - np.sqrt(total / weights)
     return np.array([np.median(scores[(ends[i - 1] if i else 0) : ends[i]]) for i in range(len(ends))])
-
-
-class EnrolledTracks:
-    """A person scores as their best enrolled track does."""
-
-    def __init__(self, people: Sequence[Sequence[Template]]) -> None:
-        self._frames = Frames([template for templates in people for template in templates])
-        self._starts = np.cumsum([0] + [len(templates) for templates in people[:-1]])
-
-    def identify(self, descriptors: Descriptors) -> Verdict:
-        scores = np.maximum.reduceat(self._frames.similarity(descriptors), self._starts)
-        return Verdict(scores, Certainty.PROBABLY if lead(scores) >= PROBABLY_LEAD else Certainty.MIGHT_BE)

@@ -8,14 +8,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from analysis.arrays import Floats, Ints
-from analysis.certainty import Certainty
+from analysis.closed_set import ClosedSetMethod, Scorer
 from analysis.look import Look
-from analysis.method import Descriptor, Descriptors, Template, Verdict, evenly, lead
+from analysis.method import Descriptor, Descriptors, Template
 from analysis.volume.features import Features, measure
 
 TEMPLATE_SIZE = 60
-PROBABLY_LEAD = 0.6  # in the share of the votes
-PROBABLY_LOOKS = 3  # one look always wins its vote outright
 FOLDS = 3
 TUNING_PEOPLE = 12  # enough to choose two numbers, and it keeps a large gallery quick to learn
 GRID = {"C": [10.0, 100.0], "gamma": [0.25, 0.5]}  # the smoothest first, as it wins ties
@@ -23,9 +21,11 @@ GRID = {"C": [10.0, 100.0], "gamma": [0.25, 0.5]}  # the smoothest first, as it 
 ADULT_SPREAD = np.array(Features(0.04, 0.05, 0.05, 0.002, 0.006, 0.006))
 
 
-class VolumeMethod:
+class VolumeMethod(ClosedSetMethod):
     version = "volume-1"
     use_skeleton = False
+    probably_lead = 0.6  # in the share of the votes
+    probably_looks = 3  # one look always wins its vote outright
 
     def describe(self, look: Look) -> Descriptor | None:
         if look.quality.head_clipped or look.quality.head_holed:
@@ -34,13 +34,14 @@ class VolumeMethod:
         return np.array(features, np.float32) if features else None
 
     def template(self, descriptors: Descriptors) -> Template:
-        return evenly(descriptors, TEMPLATE_SIZE)
+        spread = np.linspace(0, len(descriptors) - 1, min(TEMPLATE_SIZE, len(descriptors)))
+        return descriptors.take(spread.round().astype(int), axis=0)
 
-    def gallery(self, people: Sequence[Sequence[Template]]) -> "Machines":
-        return Machines([self.template(np.concatenate(templates)) for templates in people])
+    def people_scorer(self, people: Sequence[Sequence[Template]]) -> Scorer:
+        return Machines([self.template(np.concatenate(templates)) for templates in people]).vote
 
-    def template_list(self, templates: Sequence[Template]) -> "Medians":
-        return Medians(templates)
+    def template_scorer(self, templates: Sequence[Template]) -> Scorer:
+        return Medians(templates).similarity
 
 
 class SkeletonVolumeMethod(VolumeMethod):
@@ -59,15 +60,13 @@ class Machines:
             for person in range(len(people)):
                 self._machines.append(SVC(class_weight="balanced", **tuned).fit(features, owners == person))
 
-    def identify(self, descriptors: Descriptors) -> Verdict:
+    def vote(self, descriptors: Descriptors) -> Floats:
         if not self._machines:  # One person has nobody to be told apart from.
-            return Verdict(np.ones(1), Certainty.MIGHT_BE)
+            return np.ones(1)
         features = self._scaler.transform(descriptors)
         decisions = np.column_stack([machine.decision_function(features) for machine in self._machines])
         shares = np.bincount(decisions.argmax(1), minlength=len(self._machines)) / len(descriptors)
-        sure = lead(shares) >= PROBABLY_LEAD and len(descriptors) >= PROBABLY_LOOKS
-        tie_break = 0.001 * np.tanh(decisions.mean(0))
-        return Verdict(shares + tie_break, Certainty.PROBABLY if sure else Certainty.MIGHT_BE)
+        return np.asarray(shares + 0.001 * np.tanh(decisions.mean(0)))  # The second term breaks ties.
 
 
 def _cross_validate(features: Floats, owners: Ints) -> dict[str, float]:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from analysis.arrays import Depth, Floats, Ints, kernel
+from analysis.arrays import Depth, Floats, Ints, Mask, kernel
+from analysis.geometry import Lens
 
 STEP_PX = 8
 CONFIRM_FRAMES = 3  # one far reading may be noise
@@ -20,8 +21,12 @@ class Background:
         held = np.zeros(self._cells.shape[:2], bool)
         for left, top, right, bottom in people:
             held[top // STEP_PX : bottom // STEP_PX + 1, left // STEP_PX : right // STEP_PX + 1] = True
-        _update(self._cells, depth_mm, held, min(time_s - (time_s if self._time_s is None else self._time_s), 2.0))
+        _update(self._cells, depth_mm, held, float(min(time_s - (time_s if self._time_s is None else self._time_s), 2)))
         self._time_s = time_s
+
+    def holds(self, points: Floats, lens: Lens) -> Mask:
+        """Which camera points lie on the background."""
+        return _holds(self._cells, points, lens.fx, lens.fy, lens.cx, lens.cy)
 
     def in_front(self, depth_mm: Depth, pixels: Ints, logits: Floats) -> float:
         """The share of a window's chosen cells that stand before the background."""
@@ -62,3 +67,15 @@ def _in_front(cells: Floats, depth_mm: Depth, pixels: Ints, logits: Floats) -> f
                 chosen += 1
                 before += 0 < z < cells[v, u, 0] - _gap_mm(z)
     return before / max(chosen, 1)
+
+
+@kernel
+def _holds(cells: Floats, points: Floats, fx: float, fy: float, cx: float, cy: float) -> Mask:
+    """A point on an edge may fall in the next cell, so any neighbour at its depth will do."""
+    held = np.zeros(len(points), np.bool_)
+    for i, (x, y, z) in enumerate(points):
+        row, column = int((y / z * fy + cy) / STEP_PX), int((x / z * fx + cx) / STEP_PX)
+        for near_row in range(max(row, 0), min(row + 3, cells.shape[0])):
+            for near_column in range(max(column - 1, 0), min(column + 3, cells.shape[1])):
+                held[i] |= abs(cells[near_row, near_column, 0] - 1000 * z) < _gap_mm(1000 * z)
+    return held

@@ -21,6 +21,7 @@ from capture.frame import Frame
 WEIGHTS = Path(__file__).parents[1] / "weights" / "inspector.onnx"
 MIN_CELLS = 25  # a little more than a head
 FAR_M = 4.5
+EDGE_M = 0.1
 HEAD_RADIUS_M = 0.12
 POSTURES = tuple(Posture)
 
@@ -50,6 +51,8 @@ class Inspection:
             return None
         (rows, columns), (column, row) = frame.depth_mm.shape, frame.lens.project(self.head)
         radius_px = HEAD_RADIUS_M * frame.lens.fx / max(self.head[2], 0.1)
+        chest_column, chest_row = frame.lens.project(self.chest)
+        margin_px = EDGE_M * frame.lens.fx / distance_m
         quality = Quality(
             head_clipped=bool(box[1] <= 1 or row < radius_px or not radius_px / 2 < column < columns - radius_px / 2),
             head_holed=bool(answer[answers.HEAD_HOLED] > 0),
@@ -66,6 +69,7 @@ class Inspection:
             partial(self._outline, box, to_room),
             POSTURES[answer[answers.POSTURE].argmax()],
             quality,
+            not (margin_px < chest_column < columns - margin_px and chest_row < rows - margin_px),
             sure,
             _tint(frame.colour.reshape(-1, 3), torso_pixels)
             if frame.colour is not None and len(torso_pixels) and is_lit(frame)
@@ -79,7 +83,7 @@ class Inspection:
 
 @kernel
 def _tint(colours: Ints, pixels: Ints) -> Floats:
-    """The mean of the clothes' brightness and of their two opponent colours, on log scales so that light only shifts it."""
+    """The clothes' brightness and two opponent colours, on log scales so that light only shifts them."""
     red, green, blue = [np.log(colours[pixels, channel].mean() + 20) for channel in range(3)]
     return np.array([0.4 * (red + green + blue) / 3, 1.5 * (red - green), 1.5 * (blue - (red + green) / 2)])
 

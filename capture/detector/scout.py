@@ -11,8 +11,9 @@ from capture.detector.seeds import NEAREST_M
 from capture.detector.windows import SCOUTING, cut_windows, window_axes
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "scout.onnx"
-WORTH_A_LOOK = -2.0  # as a logit
-SAME_CHEST_M = 0.27
+WORTH_A_LOOK = 0.0  # as a logit
+SURE_VOTE = 0.9
+SAME_CHEST_M, SAME_BODY_M = 0.3, 0.45
 MOST_CHESTS = 24
 
 
@@ -37,7 +38,9 @@ def distinct_chests(votes: Floats, least: float) -> Floats:
             break
         apart = votes[i, 2] > NEAREST_M
         for j in range(count):
-            apart &= np.sum((kept[j, :3] - votes[i, :3]) ** 2) > SAME_CHEST_M**2
+            # A doubtful vote near a sure one is most often the same person's arm or shoulder.
+            reach_m = SAME_CHEST_M if votes[i, 3] > SURE_VOTE else SAME_BODY_M
+            apart &= np.sum((kept[j, :3] - votes[i, :3]) ** 2) > reach_m**2
         if apart:
             kept[count] = votes[i]
             count += 1

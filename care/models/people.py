@@ -45,6 +45,7 @@ class Template(models.Model):
 
     resident = models.ForeignKey(Resident, models.CASCADE, related_name="templates")
     source = models.OneToOneField("Track", models.SET_NULL, null=True, related_name="enrolment")
+    learned = models.BooleanField(default=False)  # added by the system, not by a manager
     created_at = models.DateTimeField(auto_now_add=True)
     looks = models.BinaryField()  # a MessagePack list of packed looks, without colour
 

@@ -13,16 +13,18 @@ class Site(models.Model):
     pulse_at = models.DateTimeField(null=True)  # when a worker last ran a job from beat
     gallery_revision = models.UUIDField(default=uuid4)  # workers relearn the residents when it changes
 
+    outfit_metric = models.BinaryField(null=True)  # adapted to this site; null for the shipped one
+
     def __str__(self) -> str:
         return "site"
 
     @classmethod
     def get(cls) -> "Site":
-        return cls.objects.get_or_create(pk=1)[0]
+        return cls.objects.defer("outfit_metric").get_or_create(pk=1)[0]
 
     @classmethod
     def set(cls, **values: object) -> None:
-        cls.objects.update_or_create(pk=1, defaults=values)
+        cls.objects.filter(pk=cls.get().pk).update(**values)
 
     @classmethod
     def gallery_changed(cls) -> None:

@@ -30,6 +30,13 @@ class Track(models.Model):
     confirmed_by = models.ForeignKey(User, models.SET_NULL, null=True, db_index=False)
     ranking = models.JSONField(default=list)  # the best few [resident id, score]
     similar = models.JSONField(default=list)  # the best few [track id, score]
+    denied = models.JSONField(default=list)  # the ids of residents whom a carer has said it is not
+    # As in analysis.method.Verdict.
+    evidence = models.JSONField(default=dict)
+    claim = models.JSONField(default=dict)
+    teaches = models.BooleanField(default=False)
+    ruled_out = models.BooleanField(default=False)
+    needs_judging = models.BooleanField(default=False)  # a carer's word has changed it
 
     silhouette = models.BinaryField(null=True)  # PNG, of the best look
     best_look = models.BigIntegerField(null=True)  # its sequence number
@@ -39,7 +46,7 @@ class Track(models.Model):
     template = models.BinaryField(null=True)
     template_rows = models.PositiveIntegerField(default=0)
     template_version = models.CharField(max_length=60, blank=True)
-    template_at = models.DateTimeField(null=True)
+    template_at = models.DateTimeField(null=True)  # when anything that other workers copy last changed
 
     class Meta:
         indexes = [
@@ -47,6 +54,7 @@ class Track(models.Model):
             models.Index(fields=["camera", "-started_at"], name="track_by_camera"),
             models.Index(fields=["resident", "-seen_at"], name="track_by_resident"),
             models.Index(fields=["template_at"], name="template_list", condition=models.Q(template_at__isnull=False)),
+            models.Index(fields=["id"], name="to_judge", condition=models.Q(needs_judging=True)),
         ]
 
     def __str__(self) -> str:
@@ -79,6 +87,7 @@ class Look(models.Model):
     photo = models.BinaryField(null=True)  # PNG, only from a camera with colour pictures on
     version = models.CharField(max_length=60)
     descriptor = models.BinaryField(null=True)  # little-endian float32; null if the method cannot use the look
+    enrols = models.BooleanField()  # fit for a resident's template
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["track", "sequence"], name="one_look")]

@@ -1,4 +1,4 @@
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -9,7 +9,9 @@ from frontend.access import managers_only
 
 @managers_only
 def resident_list(request: HttpRequest) -> HttpResponse:
-    residents = Resident.objects.annotate(enrolments=Count("templates")).order_by("name", "pk")
+    residents = Resident.objects.annotate(enrolments=Count("templates", Q(templates__learned=False))).order_by(
+        "name", "pk"
+    )
     return render(request, "residents.html", {"residents": residents})
 
 

@@ -6,12 +6,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care import enrolment
+from care import corrections, enrolment
 from care.demo import consenting
-from care.labels import labels
+from care.labels import labels, reasons
 from care.models import Look, Resident, Track
 from frontend.access import managers_only, signed_in
-from frontend.forms import EnrolForm
+from frontend.forms import CorrectionForm, EnrolForm
 
 LOOKS_SHOWN = 24
 
@@ -47,6 +47,18 @@ def this_is_me(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect("camera", track.camera_id)
 
 
+@require_POST
+def correct(request: HttpRequest, pk: UUID) -> HttpResponse:
+    track, form = get_object_or_404(Track, pk=pk), CorrectionForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, "Choose a resident first.")
+    elif "deny" in request.POST:
+        corrections.deny(track, form.cleaned_data["resident"])
+    else:
+        corrections.confirm(track, form.cleaned_data["resident"], signed_in(request))
+    return redirect("sighting", pk)
+
+
 def _page(request: HttpRequest, track: Track, form: EnrolForm) -> HttpResponse:
     residents = Resident.objects.in_bulk(id for id, _ in track.ranking)
     context = {
@@ -54,6 +66,10 @@ def _page(request: HttpRequest, track: Track, form: EnrolForm) -> HttpResponse:
         "label": labels([track])[track],
         "looks": sorted(track.looks.order_by("-merit").only("at", "track")[:LOOKS_SHOWN], key=lambda look: look.at),
         "ranking": [(residents[id], score) for id, score in track.ranking if id in residents],
+        "reasons": reasons(track),
+        "correction": CorrectionForm(
+            initial={"resident": track.resident_id or next(iter(track.ranking), [None])[0]}, auto_id="correct-%s"
+        ),
         "form": form,
     }
     return render(request, "sighting.html", context)

@@ -22,6 +22,7 @@ COMMANDS = {
     "install-driver": "Install a camera's driver and its udev rules.",
     "record": "Write a recording from a camera.",
     "simulate": "Write a simulated home as recordings, with their truth.",
+    "evaluate": "Measure every method side by side.",
     "prototypes": "Build the appearance method's prototypes from a folder of images.",
 }
 

@@ -95,7 +95,7 @@ def _programs(site: SiteFolder, address: Address) -> list[Program]:
     worker = [*celery, "worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     return [
         Program("web", web, role="web"),
-        # This scheduler keeps no file, and needs none: every job is due within a minute.
+        # This scheduler keeps no file, and needs none: a job that a restart puts off is none the worse.
         Program("beat", [*celery, "beat", "--scheduler=celery.beat:Scheduler"]),
         *(Program(f"worker-{number + 1}", worker) for number in range(site.config.workers)),
     ]

@@ -8,7 +8,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m simulation.training", description=__doc__)
-    parser.add_argument("asset", choices=("bodies", "detector", "shape"))
+    parser.add_argument("asset", choices=("bodies", "detector", "shape", "outfits"))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1, help="of the examples and the steps; try 0.02 for a dry run")
     arguments = parser.parse_args()
@@ -23,6 +23,11 @@ def main() -> None:
 
         train_scout(scout.WEIGHTS, arguments.seed, arguments.scale)
         train_inspector(inspector.WEIGHTS, scout.WEIGHTS, arguments.seed, arguments.scale)
+    elif arguments.asset == "outfits":
+        from analysis.default.metric import SHIPPED
+        from simulation.training.outfits import train_outfits
+
+        train_outfits(SHIPPED, arguments.seed, arguments.scale)
     else:
         from analysis.default.shape import WEIGHTS
         from simulation.training.shape import train_shape

@@ -19,7 +19,7 @@ from simulation.training.fitting import Module, Tensor, convolution, export, fit
 from simulation.training.scenes import inspector_examples, random_shots, scout_examples
 
 SHOTS_A_JOB = 250
-SCOUT_SHOTS, SCOUT_STEPS, SCOUT_BATCH = 16_000, 8000, 256
+SCOUT_SHOTS, SCOUT_STEPS, SCOUT_BATCH = 12_000, 8000, 256
 INSPECTOR_SHOTS, INSPECTOR_STEPS, INSPECTOR_BATCH = 24_000, 24_000, 64
 
 
@@ -65,7 +65,7 @@ class HardFirst:
 
     def draw(self, size: int) -> Ints:
         offered = self._random.integers(len(self._losses), size=8 * size)
-        weights = np.minimum(self._losses[offered], 1) + 0.1
+        weights = np.minimum(self._losses[offered], 1) + 0.2
         return self._random.choice(offered, size, replace=False, p=weights / weights.sum())
 
     def note(self, chosen: Ints, losses: Tensor) -> None:

@@ -8,6 +8,8 @@ import numpy as np
 
 from analysis.arrays import Depth, Floats, Mask
 from analysis.look import Look
+from capture.cutout import cut_out
+from capture.detection import Detection
 from simulation.fabrics import Fabric, Random
 from simulation.mesh import Mesh, box
 from simulation.people.figure import Figure
@@ -43,12 +45,12 @@ def random_looks(random: Random) -> Iterator[tuple[Person, Look]]:
                 yield person, look
 
 
-def random_look(random: Random, figure: Figure, sensor: Sensor, activity: Activity) -> Look | None:
+def random_look(random: Random, figure: Figure, sensor: Sensor, activity: Activity, lit: bool = False) -> Look | None:
     away_m, bearing = random.triangular(1.1, 2.8, 5.2), random.uniform(-0.4, 0.4)
     heading = bearing + (np.pi + random.normal(0, 0.3) if random.random() < 0.3 else random.uniform(0, 2 * np.pi))
     place = away_m * math.sin(bearing), away_m * math.cos(bearing), heading
     actor = actor_at("", figure, *random_stance(random, figure, activity), place)
-    shot = _close_up(random, actor, sensor, [*_in_the_way(random, *place[:2]), _behind(random, *place[:2])])
+    shot = _close_up(random, actor, sensor, [*_in_the_way(random, *place[:2]), _behind(random, *place[:2])], lit)
     if shot is None:
         return None
     depth_mm, head = shot.frame.depth_mm, actor.body.head + random.normal(0, HEAD_ERROR_M, 3)
@@ -56,11 +58,13 @@ def random_look(random: Random, figure: Figure, sensor: Sensor, activity: Activi
     depth_mm = depth_mm * _imperfect(random, shot.owner == 1, depth_mm, shot.frame.lens.fx / away_m)
     if random.random() < 0.1:  # Registering depth to colour leaves pinholes.
         depth_mm *= random.random(depth_mm.shape) > random.uniform(0, 0.08)
-    across, up, ahead = (head * (sensor.scale, 1, sensor.scale)).tolist()
-    return Look(depth_mm, None, shot.frame.lens, floor, (across, up, ahead), actor.body.posture)
+    box = 0, 0, depth_mm.shape[1] - 1, depth_mm.shape[0] - 1
+    head *= sensor.scale, 1, sensor.scale
+    person = Detection(box, actor.body.chest, head, away_m, head[1], lambda: depth_mm > 0, actor.body.posture)
+    return cut_out(shot.frame, floor, person)
 
 
-def _close_up(random: Random, actor: Actor, sensor: Sensor, scenery: list[Mesh]) -> Shot | None:
+def _close_up(random: Random, actor: Actor, sensor: Sensor, scenery: list[Mesh], lit: bool) -> Shot | None:
     """Only the part of the frame that the person is in. None if their head is out of it."""
     floor = random_mounting(random)
     points = floor.to_camera(np.vstack([actor.body.crown, actor.body.mesh.vertices[::4]]))
@@ -71,7 +75,7 @@ def _close_up(random: Random, actor: Actor, sensor: Sensor, scenery: list[Mesh])
         return None
     (left, top), (right, bottom) = np.clip([pixels.min(0) - 5, pixels.max(0) + 5], 0, sensor.size).astype(int).tolist()
     part = sensor.cropped(left, top, (right - left, bottom - top))
-    return Stage(Viewpoint(part.lens, part.size, floor), part, scenery, lit=False).film([actor], random)
+    return Stage(Viewpoint(part.lens, part.size, floor), part, scenery, lit).film([actor], random)
 
 
 def _in_the_way(random: Random, x: float, z: float) -> list[Mesh]:

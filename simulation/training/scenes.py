@@ -10,7 +10,7 @@ from analysis.arrays import Floats, Mask
 from analysis.geometry import Floor
 from analysis.look import Posture
 from capture.detector import answers
-from capture.detector.scout import WORTH_A_LOOK, Scout, distinct_chests
+from capture.detector.scout import Scout, distinct_chests
 from capture.detector.seeds import NEAREST_M, find_seeds
 from capture.detector.windows import INSPECTING, SCOUTING, cut_windows, window_axes
 from simulation.fabrics import Random
@@ -23,6 +23,8 @@ SHOTS_A_ROOM = 2
 SEEN_ENOUGH = 0.2  # of the upper body; a person who shows less is neither an example nor a counter-example
 SEED_ON_M, SEED_OFF_M = 0.24, 0.45
 CHEST_ON_M, CHEST_OFF_M = 0.33, 0.5
+LYING_CHEST_ON_M, LYING_WIDTH_M = 0.75, 0.4
+OFFERED_VOTE = -1.5  # lower than in use, for more counter-examples
 TOUCHING_M = 0.8  # between two chests
 
 
@@ -52,7 +54,7 @@ def scout_examples(shot: Shot, floor: Floor, random: Random) -> tuple[Floats, Fl
     for truth in shot.truths:
         body = truth.actor.body
         away_m = np.linalg.norm(seeds[:, None] - view.to_camera(body.upper_body), axis=2).min(1, initial=np.inf)
-        on_body |= away_m < SEED_OFF_M
+        on_body |= (away_m < SEED_OFF_M) | _along_lying(shot, truth, seeds)
         mine = (away_m < np.minimum(nearest_m, SEED_ON_M)) & (truth.visible > SEEN_ENOUGH)
         labels[mine, 0], labels[mine, 1:] = 1, (view.to_camera(body.chest) - seeds[mine]) @ window_axes(floor).T
         nearest_m = np.minimum(nearest_m, away_m)
@@ -67,7 +69,7 @@ def inspector_examples(shot: Shot, floor: Floor, random: Random, scout: Scout) -
     chests = shot.view.to_camera(np.array([truth.actor.body.chest for truth in truths]).reshape(-1, 3))
     # A track also proposes where its person just was, which may by now be beside them or nobody.
     guesses = chests + random.normal(0, 1, chests.shape) * random.choice([0.05, 0.12, 0.45], (len(chests), 1))
-    points = np.vstack([distinct_chests(votes, WORTH_A_LOOK - 0.5)[:, :3], guesses[random.random(len(guesses)) < 0.4]])
+    points = np.vstack([distinct_chests(votes, OFFERED_VOTE)[:, :3], guesses[random.random(len(guesses)) < 0.4]])
     points = points[points[:, 2] > NEAREST_M]
     windows, pixels = cut_windows(frame.depth_mm, frame.lens, floor, points, INSPECTING)
     labels, outlines = np.zeros((len(points), answers.COUNT), np.float32), np.zeros(pixels.shape, bool)
@@ -75,12 +77,20 @@ def inspector_examples(shot: Shot, floor: Floor, random: Random, scout: Scout) -
     for i, point in enumerate(points if truths else []):
         away_m = np.linalg.norm(chests - point, axis=1)
         truth = truths[away_m.argmin()]
-        if away_m.min() < CHEST_ON_M and truth.visible > SEEN_ENOUGH:
+        lying_here = _along_lying(shot, truth, point[None])[0]
+        if away_m.min() < (LYING_CHEST_ON_M if lying_here else CHEST_ON_M) and truth.visible > SEEN_ENOUGH:
             labels[i] = _answers(shot, truth, point, floor)
             outlines[i] = (shot.owner.ravel()[pixels[i]] == shot.actors.index(truth.actor) + 1) & (pixels[i] >= 0)
         else:
-            keep[i] = away_m.min() > CHEST_OFF_M
+            keep[i] = away_m.min() > CHEST_OFF_M and not lying_here
     return windows[keep], labels[keep], outlines[keep]
+
+
+def _along_lying(shot: Shot, truth: Truth, points: Floats) -> Mask:
+    """One end of someone lying looks much like the other, so no part of them is a counter-example."""
+    body = truth.actor.body
+    away_m = np.linalg.norm(points[:, None] - shot.view.to_camera(body.joints), axis=2).min(1)
+    return np.asarray((away_m < LYING_WIDTH_M) & (body.posture == Posture.LYING))
 
 
 def _answers(shot: Shot, truth: Truth, point: Floats, floor: Floor) -> Floats:

@@ -54,3 +54,7 @@ class Film:
         write_recording(folder, name, self.fps, labelled_frames())
         truth = {"labelled_by": "simulated", "camera_height_m": self.stage.view.floor.d, "frames": labels}
         (folder / "truth.json").write_text(json.dumps(truth))
+
+
+def still(stage: Stage, actors: Sequence[Actor], start_s: float = 0, seconds: float = 0.1, fps: float = 10) -> Film:
+    return Film(stage, lambda _: actors, seconds, fps, start_s=start_s)

@@ -62,7 +62,8 @@ class Canvas:
         # Pixel coordinates, not yet divided by depth.
         points = points @ np.array([[lens.fx, 0, 0], [0, lens.fy, 0], [lens.cx, lens.cy, 1]])
         cloth = np.array([(fabric.absorbs, fabric.repeat_m) for fabric in mesh.fabrics], float)
-        tiles, shades = np.zeros((0, TILE, TILE, 3)), np.zeros(0)
+        tiles: Floats = np.zeros((0, TILE, TILE, 3))
+        shades: Floats = np.zeros(0)
         if self.colour.size:
             tiles, shades = np.array([fabric.tile for fabric in mesh.fabrics]), _shades(mesh, view)
         paint = mesh.fabric_of, cloth, mesh.weave, tiles, shades

@@ -34,7 +34,7 @@ class Activity(StrEnum):
     LYING = "lying"
 
 
-USUAL_MIX = np.array([0.2, 0.24, 0.07, 0.04, 0.04, 0.17, 0.13, 0.11])
+USUAL_MIX = np.array([0.15, 0.19, 0.07, 0.03, 0.03, 0.19, 0.11, 0.23])
 
 
 def random_figure(random: Random) -> Figure:

@@ -54,7 +54,9 @@ def freenect2(plugged=True):
         stop = close = lambda self: None
 
     library = Thing(freenect2_frame_dispose=unfreed.remove)
-    return Thing(Device=Device, NoDeviceError=NoDeviceError, FrameType=kinds, FrameFormat=formats, lib=library, unfreed=unfreed)
+    return Thing(
+        Device=Device, NoDeviceError=NoDeviceError, FrameType=kinds, FrameFormat=formats, lib=library, unfreed=unfreed
+    )
 
 
 def pyorbbecsdk():
@@ -62,7 +64,9 @@ def pyorbbecsdk():
     state = {"network": True, "OB_PROP_DEPTH_MIRROR_BOOL": True, "OB_PROP_COLOR_MIRROR_BOOL": True}
     depth_mm, colour = scene((576, 640))
     straight = Thing(**dict.fromkeys(("k1", "k2", "k3", "k4", "k5", "k6", "p1", "p2"), 0.0))
-    profile = Thing(get_intrinsic=lambda: Thing(fx=504.0, fy=504.0, cx=320.0, cy=288.0), get_distortion=lambda: straight)
+    profile = Thing(
+        get_intrinsic=lambda: Thing(fx=504.0, fy=504.0, cx=320.0, cy=288.0), get_distortion=lambda: straight
+    )
 
     def frame(array, mirror):
         return Thing(
@@ -91,8 +95,12 @@ def pyorbbecsdk():
     devices = Thing(get_count=lambda: 1, get_device_by_index=lambda _: device)
     return Thing(
         state=state,
-        Context=lambda: Thing(enable_net_device_enumeration=lambda on: state.update(network=on), query_devices=lambda: devices),
-        Pipeline=lambda _: Thing(enable_frame_sync=nothing, start=nothing, stop=nothing, wait_for_frames=wait_for_frames),
+        Context=lambda: Thing(
+            enable_net_device_enumeration=lambda on: state.update(network=on), query_devices=lambda: devices
+        ),
+        Pipeline=lambda _: Thing(
+            enable_frame_sync=nothing, start=nothing, stop=nothing, wait_for_frames=wait_for_frames
+        ),
         Config=lambda: Thing(enable_video_stream=nothing),
         AlignFilter=lambda align_to_stream: Thing(process=lambda _: aligned),
         OBError=type("OBError", (Exception,), {}),

@@ -60,7 +60,10 @@ def test_kinect1_asks_a_real_library_for_registered_depth(monkeypatch):
 
     quiet = "init select_subdevices open_device find_video_mode set_depth_mode set_video_mode start_depth start_video"
     library = Thing(
-        **{f"freenect_{name}": lambda *_: 0 for name in [*quiet.split(), "close_device", "shutdown", "copy_registration"]},
+        **{
+            f"freenect_{name}": lambda *_: 0
+            for name in [*quiet.split(), "close_device", "shutdown", "copy_registration"]
+        },
         freenect_find_depth_mode=lambda resolution, format: modes.append(format),
         freenect_set_depth_callback=lambda _, callback: callbacks.update(depth=callback),
         freenect_set_video_callback=lambda _, callback: callbacks.update(video=callback),
@@ -121,9 +124,18 @@ def test_realsense_plays_its_own_recording(tmp_path):
     for number in range(10):
         for sensor, profile, pixels in streams:
             frame = rs.software_video_frame()
-            frame.bpp, frame.stride, frame.profile, frame.depth_units = pixels[0, 0].nbytes, pixels[0].nbytes, profile, 0.00025
+            frame.bpp, frame.stride, frame.profile, frame.depth_units = (
+                pixels[0, 0].nbytes,
+                pixels[0].nbytes,
+                profile,
+                0.00025,
+            )
             frame.pixels = pixels.view(np.uint8).ravel()
-            frame.frame_number, frame.timestamp, frame.domain = number, number * 1000 / 15, rs.timestamp_domain.hardware_clock
+            frame.frame_number, frame.timestamp, frame.domain = (
+                number,
+                number * 1000 / 15,
+                rs.timestamp_domain.hardware_clock,
+            )
             sensor.on_video_frame(frame)
     for sensor, _, _ in streams:
         sensor.stop()

@@ -7,7 +7,8 @@ from tests.support import error_line, reidweb
 
 
 @pytest.mark.parametrize(
-    ("fault", "words"), [("hang", "stopped answering"), ("crash", "crashed"), ("unplug", "unplugged"), ("freeze", "frozen")]
+    ("fault", "words"),
+    [("hang", "stopped answering"), ("crash", "crashed"), ("unplug", "unplugged"), ("freeze", "frozen")],
 )
 def test_a_fault_is_reported_and_the_camera_is_opened_again(monkeypatch, tmp_path, fault, words):
     monkeypatch.setitem(DRIVERS, "fake", Driver("Fake", "tests.cameras.fakes", ""))
@@ -50,6 +51,10 @@ def test_cameras_are_listed_with_a_warning_of_a_shared_controller(tmp_path):
     cameras = plugged_in(devices)
     shared, slow = warnings(cameras)
 
-    assert [(camera.kind, camera.serial) for camera in cameras] == [("kinect1", "A1"), ("kinect2", "B2"), ("realsense", "C3")]
+    assert [(camera.kind, camera.serial) for camera in cameras] == [
+        ("kinect1", "A1"),
+        ("kinect2", "B2"),
+        ("realsense", "C3"),
+    ]
     assert "2 cameras share the USB controller 0000:00:14.0" in shared
     assert "RealSense is not on USB 3" in slow

@@ -7,7 +7,12 @@ from tests.support import error_line, reidweb
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("REIDWEB_METHOD", "faces"), ("REIDWEB_WORKERS", "0"), ("REIDWEB_TIME_ZONE", "Mars"), ("DATABASE_URL", "sqlite://x")],
+    [
+        ("REIDWEB_METHOD", "faces"),
+        ("REIDWEB_WORKERS", "0"),
+        ("REIDWEB_TIME_ZONE", "Mars"),
+        ("DATABASE_URL", "sqlite://x"),
+    ],
 )
 def test_a_bad_setting_stops_the_start_and_names_itself(name, value):
     assert name in error_line(reidweb("up", env={name: value}))

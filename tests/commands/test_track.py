@@ -19,7 +19,9 @@ def recording(walk_recording, tmp_path):
 
 def change_camera(recording, **changes):
     path = recording / "camera.json"
-    path.write_text(json.dumps({key: value for key, value in (json.loads(path.read_text()) | changes).items() if value is not ...}))
+    path.write_text(
+        json.dumps({key: value for key, value in (json.loads(path.read_text()) | changes).items() if value is not ...})
+    )
 
 
 def test_it_prints_a_line_a_frame_and_the_same_each_time(walk_recording):
@@ -64,7 +66,10 @@ def test_the_daemon_and_the_offline_commands_load_no_django(walk_recording):
         (lambda folder: change_camera(folder, width=640), ["000000.png", "320x240", "640x240"]),
         (lambda folder: shutil.rmtree(folder / "depth"), ["depth", "no .png frames"]),
         (lambda folder: Image.new("L", (320, 240)).save(folder / "depth/000000.png"), ["000000.png", "16-bit"]),
-        (lambda folder: [path.write_bytes(b"junk") for path in folder.glob("depth/*")], ["000000.png", "no other frame"]),
+        (
+            lambda folder: [path.write_bytes(b"junk") for path in folder.glob("depth/*")],
+            ["000000.png", "no other frame"],
+        ),
     ],
 )
 def test_bad_input_gets_one_line_that_names_the_file_and_the_cause(recording, spoil, words):
@@ -81,7 +86,10 @@ def test_one_corrupt_frame_is_skipped_with_a_warning(recording):
     result = reidweb("track", recording)
 
     assert [line["frame"] for line in json_lines(result)][:5] == ["000000", "000001", "000002", "000004", "000005"]
-    assert [("000003.png" in line, "000005.jpg" in line) for line in result.stderr.splitlines()] == [(True, False), (False, True)]
+    assert [("000003.png" in line, "000005.jpg" in line) for line in result.stderr.splitlines()] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

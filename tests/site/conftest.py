@@ -25,7 +25,9 @@ class Box:
         self._boot, self._sequence, self._now_s = uuid4(), itertools.count(1), time.time()
 
     def envelope(self, event, ago_s=0):
-        return Envelope(self._boot, next(self._sequence), self._now_s - ago_s, event if isinstance(event, bytes) else encode(event))
+        return Envelope(
+            self._boot, next(self._sequence), self._now_s - ago_s, event if isinstance(event, bytes) else encode(event)
+        )
 
     def track_envelopes(self, track, looks, ago_s=60):
         events = [TrackStart(track), *(LookTaken(track, PackedLook.of(look)) for look in looks)]

@@ -53,7 +53,8 @@ def test_withdrawing_erases_the_templates_and_the_name_is_not_given_again(client
 
     client.post(reverse("withdraw", args=[ada.pk]))
 
-    assert not (Template.objects.exists() or Description.objects.exists() or Look.objects.filter(track__resident=ada).exists())
+    assert (Template.objects.count(), Description.objects.count()) == (0, 0)
+    assert not Look.objects.filter(track__resident=ada).exists()
     assert box.sees().ranking == []
 
 

@@ -15,7 +15,7 @@ from reidweb.urls import urlpatterns
 from tests.site.conftest import Box, resident
 
 ANYONE = {"login"}
-CARERS = {"board", "logout", "resolve_alert", "history", "sighting", "track_picture", "look_picture"}
+CARERS = {"board", "logout", "resolve_alert", "history", "sighting", "correct", "track_picture", "look_picture"}
 MANAGERS = {"cameras", "camera", "camera_colour", "residents", "withdraw", "enrol", "this_is_me"}
 
 
@@ -27,7 +27,9 @@ def url_of(pattern):
 def test_every_page_is_closed_to_those_it_is_not_for(client, pattern):
     assert pattern.name in ANYONE | CARERS | MANAGERS, "say who may use the new page"
     for request in (client.get, client.post):
-        assert request(url_of(pattern)).headers.get("Location", "").startswith("/login/") == (pattern.name not in ANYONE)
+        assert request(url_of(pattern)).headers.get("Location", "").startswith("/login/") == (
+            pattern.name not in ANYONE
+        )
     client.force_login(User.objects.create(username="carer"))
     assert (client.post(url_of(pattern)).status_code == 403) == (pattern.name in MANAGERS)
 
@@ -36,7 +38,9 @@ def test_every_page_is_closed_to_those_it_is_not_for(client, pattern):
     ("heard_s", "fault", "pulse_s", "watched"),
     [(1, "", 1, True), (29, "", 1, False), (1, "The camera is covered.", 1, False), (1, "", 29, False)],
 )
-def test_a_room_is_watched_only_if_its_camera_and_the_workers_are_alive(client, manager, box, heard_s, fault, pulse_s, watched):
+def test_a_room_is_watched_only_if_its_camera_and_the_workers_are_alive(
+    client, manager, box, heard_s, fault, pulse_s, watched
+):
     Camera.objects.update(heard_at=timezone.now() - timedelta(seconds=heard_s), reported_fault=fault)
     Site.set(pulse_at=timezone.now() - timedelta(seconds=pulse_s))
     assert ("NOT WATCHED" not in client.get("/").text) == watched
@@ -59,7 +63,7 @@ def test_pages_say_that_the_papers_methods_cannot_reject_strangers(client, manag
 
 def test_carers_never_see_scores(client, manager, box):
     enrol(resident("Ada"), box.sees(ago_s=900), manager)
-    url = reverse("sighting", args=[box.sees().id])
+    url = reverse("sighting", "correct", args=[box.sees().id])
     assert "Scores" in client.get(url).text
 
     client.force_login(User.objects.create(username="carer"))
@@ -68,7 +72,9 @@ def test_carers_never_see_scores(client, manager, box):
 
 def test_a_picture_is_flat_unless_a_manager_has_turned_colour_on(client, manager, box):
     def colours(track):
-        return len(Image.open(io.BytesIO(client.get(reverse("track_picture", args=[track.id])).content)).getcolors(1 << 24))
+        return len(
+            Image.open(io.BytesIO(client.get(reverse("track_picture", args=[track.id])).content)).getcolors(1 << 24)
+        )
 
     def turn(colour):
         client.post(reverse("camera_colour", args=[box.camera.pk]), {"colour": colour})
@@ -84,7 +90,10 @@ def test_a_picture_is_flat_unless_a_manager_has_turned_colour_on(client, manager
 
 def test_the_history_pages_through_every_sighting_once(client, manager, box):
     now = timezone.now()
-    Track.objects.bulk_create(Track(id=uuid4(), camera=box.camera, started_at=now - timedelta(seconds=n // 7), seen_at=now) for n in range(120))
+    Track.objects.bulk_create(
+        Track(id=uuid4(), camera=box.camera, started_at=now - timedelta(seconds=n // 7), seen_at=now)
+        for n in range(120)
+    )
     seen, query = [], ""
     while query is not None:
         html = client.get(f"/history/{query}").text
@@ -113,7 +122,9 @@ def test_looks_last_a_day_sightings_a_month_and_templates_and_open_alerts_stay(m
     retention.clean_up()
 
     assert set(Track.objects.all()) == {fresh, day_old, unresolved}
-    assert set(Track.objects.filter(looks__isnull=False)) == set(Track.objects.filter(template__isnull=False)) == {fresh}
+    assert (
+        set(Track.objects.filter(looks__isnull=False)) == set(Track.objects.filter(template__isnull=False)) == {fresh}
+    )
     assert Template.objects.count() == 1
     assert not Track.objects.filter(silhouette=None).exists()
 

@@ -12,8 +12,13 @@ from tests.site.conftest import Box, resident
 
 
 def result(track):
-    row = Track.objects.values("started_at", "seen_at", "ended", "certainty", "resident", "ranking", "silhouette").get(id=track)
-    return row | {"looks": Look.objects.filter(track=track).count(), "positions": Track.objects.get(id=track).positions.count()}
+    row = Track.objects.values("started_at", "seen_at", "ended", "certainty", "resident", "ranking", "silhouette").get(
+        id=track
+    )
+    return row | {
+        "looks": Look.objects.filter(track=track).count(),
+        "positions": Track.objects.get(id=track).positions.count(),
+    }
 
 
 @pytest.mark.parametrize("seed", range(3))

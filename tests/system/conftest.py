@@ -25,7 +25,11 @@ class RunningSite:
         self.env = {"REIDWEB_DATA": str(data), **env}
         self.folder = SiteFolder(msgspec.structs.replace(read_config(), data=str(data), demo=self.demo))
         self.process = subprocess.Popen(
-            [*program, *map(str, arguments), "--port=0"], env=os.environ | self.env, stdout=subprocess.PIPE, text=True, cwd="/"
+            [*program, *map(str, arguments), "--port=0"],
+            env=os.environ | self.env,
+            stdout=subprocess.PIPE,
+            text=True,
+            cwd="/",
         )
 
     def wait_for_address(self):
@@ -48,7 +52,11 @@ class RunningSite:
 
     def processes(self, word=""):
         everyone = psutil.Process(self.process.pid).children(recursive=True)
-        return [process for process in everyone if any(word in part for part in process.as_dict(["cmdline"])["cmdline"] or [])]
+        return [
+            process
+            for process in everyone
+            if any(word in part for part in process.as_dict(["cmdline"])["cmdline"] or [])
+        ]
 
     def log_in(self, page):
         page.goto(self.address)

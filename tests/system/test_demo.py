@@ -27,7 +27,9 @@ def test_real_recordings_reach_the_browser_and_someone_is_enrolled(page, tmp_pat
         expect(page.locator(".box").first).to_be_visible()
         expect(page.locator(".person .matches li:nth-child(3) .score").first).to_be_visible()
         before = page.locator(".person").evaluate_all("rows => rows.map(row => row.id)")
-        page.wait_for_function("before => [...document.querySelectorAll('.person')].some(row => !before.includes(row.id))", arg=before)
+        page.wait_for_function(
+            "before => [...document.querySelectorAll('.person')].some(row => !before.includes(row.id))", arg=before
+        )
         expect(second.locator("#picture")).to_be_visible()
         assert page.evaluate("window.neverReloaded")
         page.screenshot(path=tmp_path / "camera.png")
@@ -84,7 +86,10 @@ def test_the_wheel_works_outside_the_checkout(tmp_path, walk_recording):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
     venv.create(tmp_path / "env")
     python, (wheel,) = tmp_path / "env/bin/python", tmp_path.glob("*.whl")
-    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", "--no-compile", wheel], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", "--no-compile", wheel],
+        check=True,
+    )
     # It borrows the libraries. Python does not follow that folder's own .pth files, so the checkout stays out of reach.
     (next(tmp_path.glob("env/lib/*/site-packages")) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
 

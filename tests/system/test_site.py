@@ -16,7 +16,20 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from capture.messages import (
-    PROTOCOL, Batch, Envelope, ExitCrossed, Heartbeat, Hello, LookTaken, PackedLook, Position, Receipt, TrackEnd, TrackStart, decode_downward, encode,
+    PROTOCOL,
+    Batch,
+    Envelope,
+    ExitCrossed,
+    Heartbeat,
+    Hello,
+    LookTaken,
+    PackedLook,
+    Position,
+    Receipt,
+    TrackEnd,
+    TrackStart,
+    decode_downward,
+    encode,
 )
 from capture.spool import Spool
 from tests.scenery import looks_of
@@ -65,7 +78,9 @@ def visit(link, track, seed):
 
 def stored(site, track):
     counts = ", ".join(f"(SELECT count(*) FROM care_{table} WHERE track_id = t.id)" for table in ("look", "position"))
-    return site.query(f"SELECT started_at, seen_at, ended, template, silhouette, {counts} FROM care_track t WHERE id = %s", track)
+    return site.query(
+        f"SELECT started_at, seen_at, ended, template, silhouette, {counts} FROM care_track t WHERE id = %s", track
+    )
 
 
 def test_two_workers_make_the_same_of_shuffled_and_repeated_messages(site):
@@ -109,7 +124,16 @@ def stopped(processes):
 
 def test_a_wiped_broker_loses_nothing(site, walk_recording, tmp_path):
     def start_daemon(name):
-        command = [sys.executable, ROOT / "manage.py", "capture", walk_recording, "--server", site.address, "--spool", tmp_path / name]
+        command = [
+            sys.executable,
+            ROOT / "manage.py",
+            "capture",
+            walk_recording,
+            "--server",
+            site.address,
+            "--spool",
+            tmp_path / name,
+        ]
         return subprocess.Popen(command, env=os.environ | {"REIDWEB_TOKEN": site.run("add-camera", name)})
 
     def history(name):
@@ -176,7 +200,9 @@ def test_the_data_is_closed_to_other_users_and_only_the_web_server_listens(site)
     assert stat.S_IMODE(data.parent.stat().st_mode) == 0o700, "a folder that the product did not make was loosened"
     for folder in (site.folder.path, site.folder.postgres, *site.folder.sockets.iterdir()):
         assert stat.S_IMODE(folder.stat().st_mode) == 0o700
-    listening = [link.laddr.ip for process in site.processes() for link in process.net_connections() if link.status == "LISTEN"]
+    listening = [
+        link.laddr.ip for process in site.processes() for link in process.net_connections() if link.status == "LISTEN"
+    ]
     assert listening == ["127.0.0.1"]
 
 

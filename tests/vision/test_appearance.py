@@ -5,11 +5,11 @@ from analysis.appearance.method import AppearanceMethod
 from analysis.appearance.parts import split_by_asymmetry, split_by_skeleton
 from analysis.appearance.patches import bags, dissimilarities
 from analysis.appearance.prototypes import build_prototypes
-from analysis.certainty import Certainty
 from analysis.look import JOINT_COUNT, Joint
 from analysis.method import describe_all
 from simulation.fabrics import generated_people
 from tests.scenery import looks_of
+from tests.support import judged
 
 method = AppearanceMethod()
 
@@ -17,7 +17,7 @@ method = AppearanceMethod()
 def doll(waist=70):
     colour, mask = np.zeros((128, 64, 3), np.uint8), np.zeros((128, 64), bool)
     mask[:20, 26:38] = mask[20:, 10:54] = True
-    colour[20:waist], colour[waist:] = (200, 30, 30), (20, 40, 160)
+    colour[20:waist], colour[waist:] = (250, 240, 240), (0, 0, 40)
     return colour * mask[..., None], mask
 
 
@@ -30,7 +30,13 @@ def test_sdalf_finds_the_neck_and_the_change_of_colour(waist):
 
 def test_a_skeleton_splits_at_the_papers_joints():
     rows = np.zeros(JOINT_COUNT)
-    rows[[Joint.HEAD, Joint.SHOULDER_CENTRE, Joint.HIP_CENTRE, Joint.LEFT_FOOT, Joint.RIGHT_FOOT]] = 10, 26, 60, 118, 122
+    rows[[Joint.HEAD, Joint.SHOULDER_CENTRE, Joint.HIP_CENTRE, Joint.LEFT_FOOT, Joint.RIGHT_FOOT]] = (
+        10,
+        26,
+        60,
+        118,
+        122,
+    )
     assert split_by_skeleton(rows) == (range(18, 60), range(60, 122))
 
 
@@ -66,17 +72,15 @@ def test_only_a_larger_silhouette_changes_the_match_and_the_median_scores_it():
     def descriptor(area, value):
         return [area, value, value]
 
-    templates = method.template_list([np.array([descriptor(1, v) for v in (0.5, 0.4, 0.0)], np.float32)])
+    templates = method.template_scorer([np.array([descriptor(1, v) for v in (0.5, 0.4, 0.0)], np.float32)])
 
-    assert templates.similarity(np.array([descriptor(9, 0.5), descriptor(5, 0.9)], np.float32)) == pytest.approx([0.9])
-    assert templates.similarity(np.array([descriptor(9, 0.5), descriptor(10, 0.9)], np.float32)) == pytest.approx([0.5])
+    assert templates(np.array([descriptor(9, 0.5), descriptor(5, 0.9)], np.float32)) == pytest.approx([0.9])
+    assert templates(np.array([descriptor(9, 0.5), descriptor(10, 0.9)], np.float32)) == pytest.approx([0.5])
 
 
 def test_a_resident_is_named_through_their_enrolled_tracks():
-    gallery = method.gallery([[method.template(describe_all(method, looks_of(seed)[1::2]))] for seed in (1, 2, 3)])
-    verdict = gallery.identify(describe_all(method, looks_of(2)[::2]))
-
-    assert (verdict.ranking[0], verdict.certainty) == (1, Certainty.PROBABLY)
+    people = [describe_all(method, looks_of(seed)[1::2]) for seed in (1, 2, 3)]
+    assert judged(method, people, describe_all(method, looks_of(2)[::2])).person == 1
 
 
 def test_without_colour_there_is_no_descriptor():

@@ -24,7 +24,9 @@ def test_walking_out_is_one_crossing(route):
     assert crossings(route) == [True]
 
 
-@pytest.mark.parametrize("route", [[(0, 4.8), (0, 2.5)], [(-1.5, 3.6), (1.5, 3.6)], [(1.5, 3), (1.5, 4.8)]], ids=["in", "past", "beside"])
+@pytest.mark.parametrize(
+    "route", [[(0, 4.8), (0, 2.5)], [(-1.5, 3.6), (1.5, 3.6)], [(1.5, 3), (1.5, 4.8)]], ids=["in", "past", "beside"]
+)
 def test_coming_in_or_walking_past_is_none(route):
     assert crossings(route) == []
 

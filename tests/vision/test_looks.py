@@ -46,7 +46,9 @@ def test_someone_who_keeps_still_sends_few_looks():
 
 
 def test_a_look_says_its_posture():
-    (track,) = recording_looks(filmed(bare_stage(), [walking(somebody(4, mobility=Mobility.WHEELCHAIR), TOWARD_CAMERA)]))
+    (track,) = recording_looks(
+        filmed(bare_stage(), [walking(somebody(4, mobility=Mobility.WHEELCHAIR), TOWARD_CAMERA)])
+    )
     assert {look.posture for look in track.looks} == {Posture.SEATED}
     assert {look.posture for look in looks_of(1)} == {Posture.STANDING}
 

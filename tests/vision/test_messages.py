@@ -25,7 +25,9 @@ def test_a_look_survives_the_wire():
         assert getattr(sent, field) == getattr(received, field)
 
 
-@pytest.mark.parametrize("depth", [b"", b"junk" * 9, zstandard.compress(bytes(200_000_000))], ids=["none", "junk", "bomb"])
+@pytest.mark.parametrize(
+    "depth", [b"", b"junk" * 9, zstandard.compress(bytes(200_000_000))], ids=["none", "junk", "bomb"]
+)
 def test_pixels_that_do_not_fit_are_refused_without_being_inflated(depth):
     with pytest.raises(BadMessage):
         decode_event(packed(depth=depth)).look.unpack()

@@ -12,6 +12,7 @@ from analysis.volume.upper_body import find_upper_bodies
 from simulation.fabrics import Fabric
 from simulation.mesh import box, lathe
 from simulation.world.raster import Canvas, Viewpoint
+from tests.support import judged
 
 CLAY = Fabric.plain(np.ones(3))
 TRUNK_M, NECK_M, HEAD_M, TOP_M = 0.2, 0.05, 0.1, 1.7  # three radii and a height
@@ -60,7 +61,10 @@ def test_a_skeleton_gives_the_landmarks_and_exact_volumes():
     assert features[3:] == pytest.approx([0.3 * 0.1 * height for height in (0.3, 0.25, 0.25)], rel=0.04)
 
 
-@pytest.mark.parametrize(("mesh", "count"), [(skittle(), 1), (box((0, 0.9, 0), (0.1, 1.8, 0.1), CLAY), 0), (box((0, 0.4, 0), (1, 0.8, 1), CLAY), 0)])
+@pytest.mark.parametrize(
+    ("mesh", "count"),
+    [(skittle(), 1), (box((0, 0.9, 0), (0.1, 1.8, 0.1), CLAY), 0), (box((0, 0.4, 0), (1, 0.8, 1), CLAY), 0)],
+)
 def test_the_template_takes_a_head_and_shoulders_but_no_post_or_crate(mesh, count):
     look = look_at(mesh)
     assert len(find_upper_bodies(look.depth_mm, look.lens, look.floor)) == count
@@ -77,13 +81,13 @@ def features_near(height_m, count=20):
 
 
 def test_the_vote_names_only_past_its_margin():
-    gallery = VolumeMethod().gallery([[features_near(height_m)] for height_m in (1.55, 1.7, 1.85)])
+    people = [features_near(height_m) for height_m in (1.55, 1.7, 1.85)]
     clear, split = features_near(1.7, 6), np.concatenate([features_near(1.55, 4), features_near(1.85, 3)])
 
-    assert (gallery.identify(clear).ranking[0], gallery.identify(clear).certainty) == (1, Certainty.PROBABLY)
-    assert (gallery.identify(split).ranking[0], gallery.identify(split).certainty) == (0, Certainty.MIGHT_BE)
-    assert gallery.identify(clear[:1]).certainty == Certainty.MIGHT_BE
+    verdicts = [judged(VolumeMethod(), people, descriptors) for descriptors in (clear, split, clear[:1])]
+
+    assert [(v.ranking[0][0], v.certainty) for v in verdicts] == [(1, "probably"), (0, "might_be"), (1, "might_be")]
 
 
 def test_the_only_person_enrolled_is_never_probable():
-    assert VolumeMethod().gallery([[features_near(1.7)]]).identify(features_near(1.5)).certainty == Certainty.MIGHT_BE
+    assert judged(VolumeMethod(), [features_near(1.7)], features_near(1.5)).certainty == Certainty.MIGHT_BE

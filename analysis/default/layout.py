@@ -1,0 +1,27 @@
+"""Where things are in the default method's descriptors. A template is one row of the same form."""
+
+import numpy as np
+
+from analysis.arrays import Floats
+from analysis.default.outfit import STRIPES, WIDTH, Stripes
+from analysis.default.shape import DIMENSIONS, Belief
+
+LOOKS, MERGED, FAULTS = range(3)  # how many looks it stands for; the share that were merged; their mean faults
+_SHAPE = slice(3, 3 + 2 * DIMENSIONS)
+_OUTFIT = slice(_SHAPE.stop, _SHAPE.stop + STRIPES * WIDTH)
+
+
+def row(looks: int, merged: float, faults: float, belief: Belief | None, outfit: Stripes | None) -> Floats:
+    values = np.zeros(_OUTFIT.stop, np.float32)
+    values[:3] = looks, merged, faults
+    values[_SHAPE] = 0 if belief is None else belief.ravel()
+    values[_OUTFIT] = 0 if outfit is None else outfit.ravel()
+    return values
+
+
+def beliefs(rows: Floats) -> Floats:
+    return np.array(rows[:, _SHAPE].reshape(-1, 2, DIMENSIONS))
+
+
+def outfits(rows: Floats) -> Floats:
+    return rows[:, _OUTFIT].reshape(-1, STRIPES, WIDTH)

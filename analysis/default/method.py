@@ -1,0 +1,38 @@
+import hashlib
+
+from analysis.default import layout
+from analysis.default.day import EvidenceDay
+from analysis.default.metric import Metric, shipped_metric
+from analysis.default.outfit import describe_outfit, mean_outfit
+from analysis.default.shape import WEIGHTS, ShapeReader, fuse
+from analysis.look import Look
+from analysis.method import Descriptor, Descriptors, People, Template
+
+FORMAT = 1  # of the descriptors, apart from the network's weights
+
+
+class DefaultMethod:
+    def __init__(self) -> None:
+        self.version = f"default-{FORMAT}-{hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]}"
+        self.metric: Metric = shipped_metric()  # descriptors do not depend on it, so a site may replace it
+        self._shape = ShapeReader()
+
+    def describe(self, look: Look) -> Descriptor | None:
+        belief, outfit = self._shape.read(look), describe_outfit(look)
+        if belief is None and outfit is None:
+            return None
+        return layout.row(1, look.quality.merged, look.quality.faults, belief, outfit)
+
+    def can_enrol(self, descriptor: Descriptor) -> bool:
+        """An outfit is gone by tomorrow, and a merged look may be partly someone else."""
+        return bool(layout.beliefs(descriptor[None]).any() and not descriptor[layout.MERGED])
+
+    def template(self, descriptors: Descriptors) -> Template:
+        merged, faults = descriptors[:, layout.MERGED], descriptors[:, layout.FAULTS]
+        outfit = mean_outfit(layout.outfits(descriptors), 1 / (1 + faults))
+        return layout.row(len(descriptors), merged.mean(), faults.mean(), fuse(layout.beliefs(descriptors)), outfit)[
+            None
+        ]
+
+    def day(self, enrolled: People, learned: People | None = None) -> EvidenceDay:
+        return EvidenceDay(self, enrolled, learned or {})

@@ -1,0 +1,162 @@
+"""The default method's reasoning, on made-up readings, so that each kind of evidence can be set exactly."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.default import layout
+from analysis.default.method import DefaultMethod
+from analysis.default.outfit import describe_clothes
+from analysis.default.shape import DIMENSIONS, fuse, same_body
+from analysis.method import Sighting
+from analysis.replay import Replay
+from simulation.fabrics import generated_people
+
+method = DefaultMethod()
+BODIES = np.random.default_rng(0).normal(size=(12, DIMENSIONS)).astype(np.float32)
+ALONG = np.indices((128, 48))[0] / 108 - 0.18
+CLOTHES = [
+    describe_clothes(np.maximum(colour, 1) * mask[..., None], ALONG) for colour, mask in generated_people(12, seed=3)
+]
+CLEAR, VAGUE = 6.0, 0.08
+ADA, STRANGER = 0, 11
+
+
+def looks(person, precision=CLEAR, clothes=None, merged=False, count=6):
+    belief = np.stack([BODIES[person], np.full(DIMENSIONS, precision)])
+    return np.stack([layout.row(1, merged, 0, belief, None if clothes is None else CLOTHES[clothes])] * count)
+
+
+class Home(Replay):
+    def __init__(self, residents=8, learned=None):
+        super().__init__(method.day({person: [method.template(looks(person))] for person in range(residents)}, learned))
+
+    def sees(self, key, descriptors, at_s, camera=0, room=None, for_s=5, **said):
+        sighting = Sighting(key, method.template(descriptors), camera, room or str(camera), at_s, at_s + for_s, **said)
+        return self.see(sighting, descriptors)
+
+
+@given(st.integers(1, 200), st.floats(0.1, 30))
+def test_a_hundred_looks_are_not_a_hundred_proofs(count, precision):
+    fused = fuse(layout.beliefs(looks(ADA, precision, count=count)))
+    assert 0.99 * precision <= fused[1, 0] < 4 * precision
+
+
+def test_one_wild_look_counts_for_little():
+    fused = fuse(layout.beliefs(np.concatenate([looks(ADA), looks(STRANGER, count=1)])))
+    assert abs(fused[0] - BODIES[ADA]).mean() < 0.05
+
+
+def test_the_ratio_is_a_true_likelihood_ratio():
+    random = np.random.default_rng(1)
+
+    def reading():
+        return np.stack([random.normal(size=DIMENSIONS) * (1 + 1 / 0.15) ** 0.5, np.full(DIMENSIONS, 0.15)])
+
+    strangers = np.array([same_body(reading(), reading()[None])[0] for _ in range(20_000)])
+    assert np.exp(strangers).mean() == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("residents", [1, 8])
+def test_a_resident_is_named_and_a_stranger_is_not_however_few_are_enrolled(residents):
+    home = Home(residents)
+    assert home.sees("ada", looks(ADA), 0).person == ADA
+    stranger = home.sees("stranger", looks(STRANGER), 100)
+    assert (stranger.certainty, stranger.ruled_out) == ("unidentified", True)
+
+
+def test_a_vague_or_merged_look_rules_nobody_out():
+    assert not Home().sees(1, looks(STRANGER, VAGUE), 0).ruled_out
+    assert not Home().sees(1, looks(STRANGER, merged=True), 0).ruled_out
+
+
+def test_a_sure_track_names_later_and_earlier_ones_in_the_same_clothes():
+    home = Home()
+    assert home.sees("before", looks(ADA, VAGUE, clothes=0), 0).person is None
+
+    home.sees("sure", looks(ADA, clothes=0), 100)
+    after = home.sees("after", looks(ADA, VAGUE, clothes=0), 200)
+
+    assert (home.verdicts["before"].person, after.person) == (ADA, ADA)
+    assert after.evidence["outfit"] > 3
+    assert not after.teaches
+
+
+@pytest.mark.parametrize(
+    ("clothes", "at_s"), [(None, 200), (1, 200), (0, 86400)], ids=["dark", "other clothes", "next day"]
+)
+def test_the_outfit_names_nobody_when_it_cannot_be_theirs_today(clothes, at_s):
+    home = Home()
+    home.sees("sure", looks(ADA, clothes=0), 100)
+    assert home.sees("vague", looks(ADA, VAGUE, clothes), at_s).person is None
+
+
+def test_an_outfit_is_dropped_when_it_stops_fitting():
+    home = Home()
+    home.sees("morning", looks(ADA, clothes=0), 0)
+    assert home.sees("changed", looks(ADA, clothes=1), 1000).person == ADA
+
+    assert home.sees("new clothes", looks(ADA, VAGUE, clothes=1), 2000).evidence["outfit"] > 3
+    assert home.sees("old clothes", looks(ADA, VAGUE, clothes=0), 3000).evidence["outfit"] <= 0
+
+
+def test_a_stranger_in_a_residents_clothes_is_not_named():
+    home = Home()
+    home.sees("ada", looks(ADA, clothes=0), 0)
+    assert home.sees("stranger", looks(STRANGER, clothes=0), 100).person is None
+
+
+def test_merged_people_teach_nothing():
+    home = Home()
+    merged = home.sees("pair", looks(ADA, clothes=0, merged=True), 0)
+
+    assert (merged.person, merged.teaches) == (ADA, False)
+    assert home.sees("vague", looks(ADA, VAGUE, clothes=0), 100).person is None
+
+
+def test_a_match_that_rests_on_a_learned_template_teaches_nothing():
+    drifted = {ADA: [method.template(looks(STRANGER, 60))] * 9}
+    verdict = Home(learned=drifted).sees(1, looks(STRANGER), 0)
+    assert not verdict.teaches
+
+
+@pytest.mark.parametrize("first_is_surer", [True, False])
+@pytest.mark.parametrize("camera", [0, 1])
+def test_one_name_is_never_in_two_places_at_once(first_is_surer, camera):
+    home, precisions = Home(), (CLEAR, 1.0) if first_is_surer else (1.0, CLEAR)
+    assert home.sees("first", looks(ADA, precisions[0]), 0).person == ADA
+    home.sees("second", looks(ADA, precisions[1]), 1, camera)
+
+    assert [home.verdicts[key].person for key in ("first", "second")] == (
+        [ADA, None] if first_is_surer else [None, ADA]
+    )
+
+
+def test_two_cameras_in_one_room_may_both_see_someone():
+    home = Home()
+    home.sees(1, looks(ADA), 0, camera=0, room="Lounge")
+    assert home.sees(2, looks(ADA), 0, camera=1, room="Lounge").person == home.verdicts[1].person == ADA
+
+
+@pytest.mark.parametrize(
+    ("usual_gap_s", "gap_s", "named"), [(-4, -4, True), (40, 2, False), (40, 35, True), (3, 2, True)]
+)
+def test_overlaps_and_walking_times_are_learned(usual_gap_s, gap_s, named):
+    home = Home()
+    for walk in range(10):
+        home.sees((walk, 0), looks(1 + walk % 7), 1000 * walk)
+        home.sees((walk, 1), looks(1 + walk % 7), 1000 * walk + 5 + usual_gap_s, camera=1)
+
+    home.sees("there", looks(ADA), 20_000)
+    assert (home.sees("here", looks(ADA, 1.0), 20_005 + gap_s, camera=1).person == ADA) == named
+
+
+def test_a_carers_word_teaches_an_outfit_and_a_correction_takes_it_back():
+    home = Home()
+    home.sees("told", looks(ADA, VAGUE, clothes=0), 0, confirmed=ADA)
+    assert home.sees("next", looks(ADA, VAGUE, clothes=0), 100).person == ADA
+
+    home.sees("told", looks(ADA, VAGUE, clothes=0), 0, denied=[ADA])
+
+    assert home.verdicts["next"].person is home.verdicts["told"].person is None
