@@ -49,6 +49,7 @@ class Verdict:
     teaches: bool = False  # fit to join its person's templates
     ruled_out: bool = False  # surely none of the people
     revisit: Sequence[Hashable] = ()  # other sightings whose results this one may have changed
+    excluded: frozenset[int] = frozenset()  # the people whom this track's own evidence rules out at a door
 
     @property
     def person(self) -> int | None:

@@ -9,6 +9,7 @@ from analysis.arrays import Floats, Mask
 from analysis.certainty import Certainty
 from analysis.default import layout
 from analysis.default.building import learn_walks, someone_else
+from analysis.default.door import enrolled_postures, excluded_at_door
 from analysis.default.shape import DIMENSIONS, fuse, population_centre, same_body
 from analysis.default.table import Table
 from analysis.method import Claim, Descriptors, People, Sighting, Verdict, best_of, ranked
@@ -47,6 +48,7 @@ class EvidenceDay:
             if later := learned.get(person):
                 days = np.concatenate([self._enrolled[place][None], layout.beliefs(np.concatenate(later))])
                 self._known[place] = fuse(days, DAYS_SHARED_ERROR)
+        self._postures = np.array([enrolled_postures(templates) for templates in enrolled.values()])
         self._centre = population_centre(self._enrolled)
         self._enrolled -= self._centre
         self._known -= self._centre
@@ -105,6 +107,7 @@ class EvidenceDay:
         unaided = sighting.confirmed is not None or _best(same_body(belief, self._enrolled))[1] >= INDEPENDENT
         if not (measured or outfit.any() or linked.any()):
             return Verdict(claim=claim, revisit=self._affected(row, before, apart, others, fit))
+        excluded = np.array(self._people)[excluded_at_door(descriptors, self._postures, shape, outfit + linked)]
         return Verdict(
             ranked(self._people, scores),
             Certainty.PROBABLY
@@ -119,6 +122,7 @@ class EvidenceDay:
                 before["pure"] and sighting.confirmed is None and np.logaddexp.reduce(shape) < RULED_OUT > alone.max()
             ),
             revisit=self._affected(row, before, apart, others, fit),
+            excluded=frozenset(excluded.tolist()) - {sighting.confirmed},
         )
 
     def _pooled_belief(self, row: int, others: Mask, fit: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """Where things are in the default method's descriptors. A template is one row of the same form."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from analysis.arrays import Floats
@@ -7,13 +9,16 @@ from analysis.default.outfit import STRIPES, WIDTH, Stripes
 from analysis.default.shape import DIMENSIONS, Belief
 
 LOOKS, MERGED, FAULTS = range(3)  # how many looks it stands for; the share that were merged; their mean faults
-_SHAPE = slice(3, 3 + 2 * DIMENSIONS)
+POSTURES = slice(3, 5)  # how many of them measured the body standing, and how many seated
+_SHAPE = slice(POSTURES.stop, POSTURES.stop + 2 * DIMENSIONS)
 _OUTFIT = slice(_SHAPE.stop, _SHAPE.stop + STRIPES * WIDTH)
 
 
-def row(looks: int, merged: float, faults: float, belief: Belief | None, outfit: Stripes | None) -> Floats:
+def row(
+    looks: int, merged: float, faults: float, postures: Sequence[float], belief: Belief | None, outfit: Stripes | None
+) -> Floats:
     values = np.zeros(_OUTFIT.stop, np.float32)
-    values[:3] = looks, merged, faults
+    values[: POSTURES.stop] = looks, merged, faults, *postures
     values[_SHAPE] = 0 if belief is None else belief.ravel()
     values[_OUTFIT] = 0 if outfit is None else outfit.ravel()
     return values

@@ -5,10 +5,10 @@ from analysis.default.day import EvidenceDay
 from analysis.default.metric import Metric, shipped_metric
 from analysis.default.outfit import describe_outfit, mean_outfit
 from analysis.default.shape import WEIGHTS, ShapeReader, fuse
-from analysis.look import Look
+from analysis.look import Look, Posture
 from analysis.method import Descriptor, Descriptors, People, Template
 
-FORMAT = 1  # of the descriptors, apart from the network's weights
+FORMAT = 2  # of the descriptors, apart from the network's weights
 
 
 class DefaultMethod:
@@ -21,7 +21,8 @@ class DefaultMethod:
         belief, outfit = self._shape.read(look), describe_outfit(look)
         if belief is None and outfit is None:
             return None
-        return layout.row(1, look.quality.merged, look.quality.faults, belief, outfit)
+        postures = [belief is not None and look.posture == posture for posture in (Posture.STANDING, Posture.SEATED)]
+        return layout.row(1, look.quality.merged, look.quality.faults, postures, belief, outfit)
 
     def can_enrol(self, descriptor: Descriptor) -> bool:
         """An outfit is gone by tomorrow, and a merged look may be partly someone else."""
@@ -30,9 +31,8 @@ class DefaultMethod:
     def template(self, descriptors: Descriptors) -> Template:
         merged, faults = descriptors[:, layout.MERGED], descriptors[:, layout.FAULTS]
         outfit = mean_outfit(layout.outfits(descriptors), 1 / (1 + faults))
-        return layout.row(len(descriptors), merged.mean(), faults.mean(), fuse(layout.beliefs(descriptors)), outfit)[
-            None
-        ]
+        postures, belief = descriptors[:, layout.POSTURES].sum(0), fuse(layout.beliefs(descriptors))
+        return layout.row(len(descriptors), merged.mean(), faults.mean(), postures, belief, outfit)[None]
 
     def day(self, enrolled: People, learned: People | None = None) -> EvidenceDay:
         return EvidenceDay(self, enrolled, learned or {})

@@ -19,13 +19,14 @@ ALONG = np.indices((128, 48))[0] / 108 - 0.18
 CLOTHES = [
     describe_clothes(np.maximum(colour, 1) * mask[..., None], ALONG) for colour, mask in generated_people(12, seed=3)
 ]
-CLEAR, VAGUE = 6.0, 0.08
+CLEAR, VAGUE = 6.0, 0.12
 ADA, STRANGER = 0, 11
 
 
-def looks(person, precision=CLEAR, clothes=None, merged=False, count=6):
+def looks(person, precision=CLEAR, clothes=None, merged=False, count=6, seated=False):
     belief = np.stack([BODIES[person], np.full(DIMENSIONS, precision)])
-    return np.stack([layout.row(1, merged, 0, belief, None if clothes is None else CLOTHES[clothes])] * count)
+    outfit = None if clothes is None else CLOTHES[clothes]
+    return np.stack([layout.row(1, merged, 0, (not seated, seated), belief, outfit)] * count)
 
 
 class Home(Replay):
@@ -69,6 +70,38 @@ def test_a_resident_is_named_and_a_stranger_is_not_however_few_are_enrolled(resi
 def test_a_vague_or_merged_look_rules_nobody_out():
     assert not Home().sees(1, looks(STRANGER, VAGUE), 0).ruled_out
     assert not Home().sees(1, looks(STRANGER, merged=True), 0).ruled_out
+
+
+def test_at_a_door_a_stranger_rules_out_everyone_and_a_resident_everyone_else():
+    assert Home().sees(1, looks(STRANGER), 0).excluded == set(range(8))
+    assert Home().sees(1, looks(ADA), 0).excluded == set(range(8)) - {ADA}
+
+
+@pytest.mark.parametrize(
+    "doubt",
+    [{"precision": VAGUE}, {"precision": 0, "clothes": 0}, {"merged": True}, {"count": 1}, {"seated": True}],
+    ids=["vague", "not measured", "two people", "one look", "no template for the posture"],
+)
+def test_at_a_door_a_doubtful_track_excludes_nobody(doubt):
+    assert not Home().sees(1, looks(STRANGER, **doubt), 0).excluded
+
+
+def test_a_name_in_another_room_excludes_nobody_at_a_door():
+    home = Home()
+    home.sees("lounge", looks(ADA), 0)
+    at_door = home.sees("door", looks(ADA, 1.0), 1, camera=1)
+    assert at_door.person is None
+    assert ADA not in at_door.excluded
+
+
+def test_a_good_fit_to_one_person_helps_to_exclude_the_others():
+    without_ada = Replay(method.day({person: [method.template(looks(person))] for person in range(1, 8)}))
+    seen = looks(ADA, 0.4)
+    assert Home().sees(1, seen, 0).excluded > without_ada.see(Sighting(1, method.template(seen)), seen).excluded
+
+
+def test_whoever_a_carer_has_confirmed_is_not_excluded():
+    assert ADA not in Home().sees(1, looks(STRANGER), 0, confirmed=ADA).excluded
 
 
 def test_a_sure_track_names_later_and_earlier_ones_in_the_same_clothes():
