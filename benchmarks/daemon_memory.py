@@ -14,6 +14,7 @@ from capture.daemon import Daemon
 from capture.frame import Frame
 from capture.health import Health
 from capture.playback import open_recording
+from capture.server import Server
 from capture.spool import Spool
 
 FRAMES_HELD = 20
@@ -38,5 +39,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        daemon = Daemon(f"http://127.0.0.1:{deaf.getsockname()[1]}", "none", Spool(Path(folder) / "spool"), Health())
+        server = Server(f"http://127.0.0.1:{deaf.getsockname()[1]}", "none")
+        daemon = Daemon(server, Spool(Path(folder) / "spool"), Health())
         daemon.run(frames(arguments.recording, arguments.frames))

@@ -12,10 +12,11 @@ from analysis.arrays import Depth
 from analysis.errors import UserError
 from capture.frame import Frame
 from capture.health import Health
-from capture.messages import HEARTBEAT_S, Heartbeat
+from capture.messages import HEARTBEAT_S, Heartbeat, Settings, View
 from capture.pipeline import Follower, Scene
 from capture.preview import preview
 from capture.reporter import Reporter
+from capture.server import Server
 from capture.spool import Spool
 from capture.uplink import Uplink
 
@@ -24,13 +25,14 @@ DRAIN_S = 60.0
 
 
 class Daemon:
-    def __init__(self, server: str, token: str, spool: Spool, health: Health) -> None:
+    def __init__(self, server: Server, spool: Spool, health: Health) -> None:
         self.health = health
         self._spool = spool
         self._follower = Follower()
         self._reporter = Reporter(spool)
-        self._uplink = Uplink(server, token, spool, self._heartbeat)
+        self._uplink = Uplink(server, spool, self._heartbeat)
         self._previewed_s = 0.0
+        self._view: View | None = None
 
     def run(self, frames: Iterable[Frame]) -> None:
         """Returns when the frames have ended and the server has them all."""
@@ -42,7 +44,8 @@ class Daemon:
         finally:
             if scene:
                 # No exits: a track that ends because the daemon stops has not walked out.
-                self._reporter.report(Scene(scene.frame, scene.floor, [], self._follower.tracker.end_all()), ())
+                last = Scene(scene.frame, scene.floor, [], self._follower.tracker.end_all())
+                self._reporter.report(last, Settings(presence_only=self._uplink.settings.presence_only))
                 self._uplink.wake()
         deadline_s = time.monotonic() + DRAIN_S
         while not self._spool.is_empty():
@@ -57,7 +60,9 @@ class Daemon:
             frame = replace(frame, depth_mm=frame.depth_mm * _unmasked(settings.masks, frame.depth_mm.shape))
         scene = self._follower.step(frame)
         self.health.saw(frame, scene.floor is not None)
-        self._reporter.report(scene, settings.exits)
+        lens, (height, width) = frame.lens, frame.depth_mm.shape
+        self._view = lens.fx / width, lens.fy / height, lens.cx / width, lens.cy / height
+        self._reporter.report(scene, settings, self._uplink.enrolling)
         if self._uplink.watched and time.monotonic() - self._previewed_s > PREVIEW_EVERY_S:
             self._previewed_s = time.monotonic()
             self._uplink.wake(preview(scene, self._reporter.ids, settings.colour_preview))
@@ -66,9 +71,10 @@ class Daemon:
         return scene
 
     def _heartbeat(self) -> Heartbeat:
-        watch = self._follower.floor_watch
-        floor = astuple(watch.floor) if watch.floor else None
-        return Heartbeat(time.monotonic(), self.health.fault, self.health.fps, floor, watch.moves, self._spool.dropped)
+        floor, health = self._follower.floor_watch.floor, self.health
+        plane = astuple(floor) if floor else None
+        fault = "The camera's box cannot write to its disk." if self._spool.stuck else health.fault
+        return Heartbeat(time.monotonic(), fault, health.fps, plane, self._view, self._spool.dropped)
 
 
 @lru_cache(1)

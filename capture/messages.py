@@ -19,6 +19,8 @@ PROTOCOL = 1
 MAX_FRAME_BYTES = 8 << 20  # a close look at 640x480 takes about 200 KB
 MAX_LOOK_PIXELS = 1280 * 800
 MAX_BATCH = 64
+MAX_PREVIEW_BYTES = 1 << 19
+LIVE_S = 5.0  # an older event is part of a backlog
 HEARTBEAT_S = 2.0
 
 Seconds = Annotated[float, Meta(ge=-1e10, le=1e10)]
@@ -27,6 +29,8 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Words = Annotated[str, Meta(max_length=300, pattern=r"^[^\x00]*$")]
 Spot = tuple[Metres, Metres]  # across and ahead on the floor
+Focal = Annotated[float, Meta(ge=0.001, le=1000)]
+View = tuple[Focal, Focal, Share, Share]  # the lens, in shares of the picture's width and height
 Key = tuple[UUID, Count]  # boot and sequence; the token says which camera
 
 
@@ -121,6 +125,7 @@ class TrackEnd(Message, frozen=True):
 class LookTaken(Message, frozen=True):
     track: UUID
     look: PackedLook
+    velocity: Spot = (0, 0)  # in metres a second
 
 
 class ExitCrossed(Message, frozen=True):
@@ -159,7 +164,7 @@ class Heartbeat(Message, frozen=True):
     fault: Words  # why the camera is not watching; empty if it is
     fps: Annotated[float, Meta(ge=0, le=10_000)]
     floor: tuple[Metres, Metres, Metres, Metres] | None
-    moves: Count  # how often the camera has been knocked since this boot
+    view: View | None
     dropped: Count  # events given up since this boot, because the spool was full
 
 
@@ -174,9 +179,9 @@ class Outlined(msgspec.Struct, frozen=True):
 
 
 class Preview(Message, frozen=True):
-    picture: bytes  # JPEG
-    segmentation: bytes  # PNG
-    people: list[Outlined]
+    picture: Annotated[bytes, Meta(max_length=MAX_PREVIEW_BYTES)]  # JPEG
+    segmentation: Annotated[bytes, Meta(max_length=MAX_PREVIEW_BYTES)]  # PNG
+    people: Annotated[list[Outlined], Meta(max_length=100)]
 
 
 Upward = Hello | Heartbeat | Batch | Preview
@@ -197,12 +202,14 @@ class Settings(Message, frozen=True):
     exits: tuple[Exit, ...] = ()
     masks: tuple[tuple[tuple[Share, Share], ...], ...] = ()  # polygons over the picture, in which nothing is seen
     colour_preview: bool = False
+    presence_only: bool = False  # send no looks
 
 
 class Watched(Message, frozen=True):
     """Someone has this camera's page open. It lapses unless repeated."""
 
     for_s: float
+    enrolling: tuple[UUID, ...] = ()  # tracks of which more looks are wanted
 
 
 class Receipt(Message, frozen=True):

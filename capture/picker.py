@@ -8,7 +8,6 @@ from capture.detection import Detection
 from capture.frame import Frame
 from capture.tracker import Track
 
-EVERY_S = 1.0
 OPENING_S, OPENING_EVERY_S = 2.0, 0.4  # a name is wanted soon, and people cross a view in a few seconds
 ENROLLING_EVERY_S = 0.06
 ALWAYS_LOOKS = 12  # until a track has this many, any look adds something
@@ -36,21 +35,24 @@ class Picker:
 
     def __init__(self) -> None:
         self._picked_s = -math.inf
+        self._second = -1
         self._count = 0
         self._largest_px = 0
         self._views: dict[tuple[object, ...], float] = {}
         self._best: Moment | None = None
 
-    def offer(self, moment: Moment, track: Track, enrolling: bool) -> Moment | None:
+    def offer(self, moment: Moment, track: Track, enrolling: bool, guided: bool = False) -> Moment | None:
         now_s = moment.frame.time_s
         if self._best is None or moment.merit >= self._best.merit:
             self._best = moment
-        opening = now_s - track.began_s < OPENING_S + OPENING_EVERY_S / 2
-        every_s = ENROLLING_EVERY_S if enrolling else OPENING_EVERY_S if opening else EVERY_S
-        if now_s - self._picked_s < every_s * 0.99:
+        opening = guided or now_s - track.began_s < OPENING_S + OPENING_EVERY_S / 2
+        every_s = ENROLLING_EVERY_S if enrolling else OPENING_EVERY_S
+        # Later looks are taken as the second turns, so that all of a camera's travel in one batch.
+        turned, self._second = self._second != int(now_s), int(now_s)
+        if now_s - self._picked_s < every_s * 0.99 or not (turned or opening or enrolling):
             return None
         best, self._best = self._best, None
-        if not (self._is_new(best, track) or enrolling or self._count < ALWAYS_LOOKS):
+        if not (self._is_new(best, track) or enrolling or guided or self._count < ALWAYS_LOOKS):
             return None
         self._picked_s, self._count = now_s, self._count + 1
         return best

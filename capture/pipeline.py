@@ -1,7 +1,7 @@
 """Frames in; floor, tracks and looks out. The daemon and the offline commands both run this."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from analysis.geometry import Floor
@@ -52,12 +52,14 @@ class LookCutter:
         self.enrolling = enrolling
         self._pickers: dict[int, Picker] = {}
 
-    def step(self, scene: Scene) -> list[PickedLook]:
+    def step(self, scene: Scene, guided: Collection[int] = ()) -> list[PickedLook]:
+        """`guided` tracks are being enrolled from a page."""
         moments = [(track, self._pickers.pop(track.number).leftover()) for track in scene.ended]
         for track in scene.seen:
             assert scene.floor
             picker = self._pickers.setdefault(track.number, Picker())
-            moments.append((track, picker.offer(Moment(scene.frame, scene.floor, track.latest), track, self.enrolling)))
+            moment = Moment(scene.frame, scene.floor, track.latest)
+            moments.append((track, picker.offer(moment, track, self.enrolling, track.number in guided)))
         picked = [
             PickedLook(track.number, moment.frame.time_s, cut_out(moment.frame, moment.floor, moment.person))
             for track, moment in moments

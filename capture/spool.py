@@ -1,19 +1,29 @@
 """The box's queue on disk. An event stays here until the server has committed it or refused it."""
 
+import logging
+import os
+import shutil
 import sqlite3
 import threading
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 from uuid import UUID, uuid4
 
+import msgspec
+
 from analysis.errors import UserError
-from capture.messages import MAX_BATCH, Envelope, Event, ExitCrossed, Key, LookTaken, Position, encode
+from capture.messages import MAX_BATCH, Envelope, Event, ExitCrossed, Key, LookTaken, Position, Settings, encode
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 MAX_BYTES = 1 << 30  # about a day of one busy room
 LOOK_LIFE_S = 24 * 3600
+RESERVE_BYTES = 16 << 20  # of the disk, set aside for when something else fills it
 
 SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -24,6 +34,7 @@ CREATE TABLE IF NOT EXISTS boots (boot TEXT PRIMARY KEY, wall_minus_monotonic_s 
 CREATE TABLE IF NOT EXISTS events (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT, boot TEXT, time_s REAL, worth INTEGER, size INTEGER, event BLOB
 );
+CREATE TABLE IF NOT EXISTS settings (one INTEGER PRIMARY KEY, message BLOB);
 CREATE INDEX IF NOT EXISTS by_worth ON events (worth, sequence, size);
 PRAGMA user_version = {FORMAT};
 """
@@ -48,7 +59,10 @@ class Spool:
     def __init__(self, path: Path, max_bytes: int = MAX_BYTES) -> None:
         self.boot = uuid4()
         self.dropped = 0
-        self._max_bytes = max_bytes
+        self.stuck = False  # nothing can be written
+        self._max_bytes = self._usual_max_bytes = max_bytes
+        self._reserve = path.with_name(f"{path.name}.reserve")
+        self._reserve.unlink(missing_ok=True)
         self._began_s = time.monotonic()
         self._lock = threading.Lock()
         self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
@@ -60,27 +74,42 @@ class Spool:
         self._clocks_at_start = self._earlier_clocks()
         self.tidy()
 
+    @property
+    def settings(self) -> Settings:
+        """The server's latest, so that a box that starts with no link still knows its exits and masks."""
+        with self._lock:
+            row = self._db.execute("SELECT message FROM settings").fetchone()
+        return msgspec.msgpack.decode(row[0], type=Settings) if row else Settings()
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        with self._lock:
+            self._write("INSERT OR REPLACE INTO settings VALUES (1, ?)", (encode(settings),))
+
     def add(self, event: Event, time_s: float, spare: bool = False) -> None:
         data = encode(event)
         with self._lock:
-            self._db.execute(
-                "INSERT INTO events (boot, time_s, worth, size, event) VALUES (?, ?, ?, ?, ?)",
-                (self.boot.hex, time_s, Worth.of(event, spare), len(data), data),
-            )
-            self._bytes += len(data)
-            while self._bytes > self._max_bytes:
-                self.dropped += self._delete(
-                    "sequence = (SELECT sequence FROM events ORDER BY worth, sequence LIMIT 1)"
+            try:
+                self._write(
+                    "INSERT INTO events (boot, time_s, worth, size, event) VALUES (?, ?, ?, ?, ?)",
+                    (self.boot.hex, time_s, Worth.of(event, spare), len(data), data),
                 )
+                self._bytes, self.stuck = self._bytes + len(data), False
+                while self._bytes > self._max_bytes:
+                    least = "sequence = (SELECT sequence FROM events ORDER BY worth, sequence LIMIT 1)"
+                    self.dropped += self._delete(least)
+            except sqlite3.OperationalError:
+                self.dropped, self.stuck = self.dropped + 1, True
 
-    def next_batch(self, but: Collection[int], most: int, most_bytes: int) -> list[Envelope]:
-        """Every exit, whatever the limits. Then the newest events, so that live work goes ahead of a backlog."""
+    def next_batch(self, but: Collection[int], most: int, most_bytes: int, since_s: float | None = None) -> list[Envelope]:
+        """Every exit, whatever the limits. Then the newest events: with `since_s`, only this boot's since then."""
         with self._lock:
             query = "SELECT sequence FROM events WHERE worth = ? ORDER BY sequence DESC"
             chosen = [sequence for (sequence,) in self._db.execute(query, (Worth.EXIT,)) if sequence not in but]
-            query = "SELECT sequence, size FROM events WHERE +worth < ? ORDER BY sequence DESC LIMIT ?"
-            for sequence, size in self._db.execute(query, (Worth.EXIT, most + len(but))).fetchall():
-                if sequence not in but and len(chosen) < most and most_bytes > 0:
+            query = "SELECT sequence, size, boot, time_s FROM events WHERE +worth < ? ORDER BY sequence DESC LIMIT ?"
+            for sequence, size, boot, time_s in self._db.execute(query, (Worth.EXIT, most + len(but))).fetchall():
+                wanted = since_s is None or (boot == self.boot.hex and time_s >= since_s)
+                if wanted and sequence not in but and len(chosen) < most and most_bytes > 0:
                     chosen.append(sequence)
                     most_bytes -= size
             query = "SELECT boot, sequence, time_s, event FROM events WHERE sequence = ?"
@@ -109,6 +138,10 @@ class Spool:
             for boot, now_s in self.clocks().items():
                 self.dropped += self._delete(f"{looks} AND boot = ? AND time_s < ?", boot.hex, now_s - LOOK_LIFE_S)
             self._db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+            if not self._reserve.exists() and shutil.disk_usage(self._reserve.parent).free > 2 * RESERVE_BYTES:
+                with suppress(OSError), self._reserve.open("wb") as file:
+                    os.posix_fallocate(file.fileno(), 0, RESERVE_BYTES)
+                self._max_bytes = self._usual_max_bytes
 
     def close(self) -> None:
         self._db.close()
@@ -118,7 +151,18 @@ class Spool:
         query = "SELECT boot, wall_minus_monotonic_s, max(time_s) FROM boots JOIN events USING (boot) GROUP BY boot"
         return {UUID(boot): max(time.time() - offset_s, last_s) for boot, offset_s, last_s in self._db.execute(query)}
 
+    def _write(self, statement: str, values: tuple[object, ...]) -> list[Any]:
+        try:
+            return self._db.execute(statement, values).fetchall()
+        except sqlite3.OperationalError:
+            if not self._reserve.exists():
+                raise
+        log.warning("the disk is full, so the spool stops growing")
+        self._reserve.unlink()
+        self._max_bytes = min(self._max_bytes, self._bytes + RESERVE_BYTES // 8)
+        return self._db.execute(statement, values).fetchall()
+
     def _delete(self, where: str, *values: object) -> int:
-        sizes = self._db.execute(f"DELETE FROM events WHERE {where} RETURNING size", values).fetchall()
+        sizes = self._write(f"DELETE FROM events WHERE {where} RETURNING size", values)
         self._bytes -= sum(size for (size,) in sizes)
         return len(sizes)

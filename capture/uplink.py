@@ -2,19 +2,19 @@
 
 import asyncio
 import contextlib
-import ipaddress
 import logging
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from urllib.parse import urlsplit
+from uuid import UUID
 
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import InvalidStatus, WebSocketException
 
-from analysis.errors import UserError
 from capture import messages
-from capture.messages import Batch, Heartbeat, Hello, Preview, Receipt, Settings, Watched, encode
+from capture.messages import BadMessage, Batch, Heartbeat, Hello, Preview, Receipt, Settings, Watched, encode
+from capture.server import Server
 from capture.spool import Spool
 
 log = logging.getLogger(__name__)
@@ -22,35 +22,21 @@ log = logging.getLogger(__name__)
 RECONNECT_S = 2.0
 FIRST_RESEND_S, LAST_RESEND_S = 4.0, 32.0  # the wait doubles while the server is silent, to spare a busy one
 MAX_UNANSWERED = 4 * messages.MAX_BATCH
+BACKLOG_BATCH = 16  # a worker that has begun one keeps live looks waiting
 BATCH_BYTES = 1 << 20
 TIDY_EVERY_S = 60.0
-
-
-def ingest_url(server: str) -> str:
-    address = urlsplit(server)
-    if address.scheme not in ("http", "https") or not address.hostname:
-        raise UserError(f"{server}: the server's address must start with https://, or with http:// on this computer")
-    if address.scheme == "http" and not _is_loopback(address.hostname):
-        raise UserError(f"{server}: the token and the looks would cross the network unencrypted; use https://")
-    return f"{address.scheme.replace('http', 'ws')}://{address.netloc}/ingest/"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class Uplink(threading.Thread):
     """Runs beside the frame loop, so that a slow network never delays a frame, nor a hung camera a heartbeat."""
 
-    def __init__(self, server: str, token: str, spool: Spool, heartbeat: Callable[[], Heartbeat]) -> None:
+    def __init__(self, server: Server, spool: Spool, heartbeat: Callable[[], Heartbeat]) -> None:
         super().__init__(daemon=True)
-        self.settings = Settings()
+        self.settings = spool.settings
         self.refusal: str | None = None
-        self._url, self._token, self._spool, self._heartbeat = ingest_url(server), token, spool, heartbeat
+        self._server, self._spool, self._heartbeat = server, spool, heartbeat
         self._watched_until_s = 0.0
+        self._enrolling_until_s: dict[UUID, float] = {}
         self._preview: Preview | None = None
         self._unanswered: dict[int, float] = {}  # when each sequence number was sent
         self._resend_s = FIRST_RESEND_S
@@ -60,6 +46,10 @@ class Uplink(threading.Thread):
     @property
     def watched(self) -> bool:
         return time.monotonic() < self._watched_until_s
+
+    @property
+    def enrolling(self) -> list[UUID]:
+        return [track for track, until_s in self._enrolling_until_s.items() if time.monotonic() < until_s]
 
     def wake(self, preview: Preview | None = None) -> None:
         """Say that the spool has grown, or hand over a preview. One that is not yet sent is replaced."""
@@ -72,18 +62,18 @@ class Uplink(threading.Thread):
     async def _tidy(self) -> None:
         while True:
             await asyncio.sleep(TIDY_EVERY_S)
-            self._spool.tidy()
+            with contextlib.suppress(sqlite3.OperationalError):  # The disk is full.
+                self._spool.tidy()
 
     async def _stay_connected(self) -> None:
         reported = ""
         while True:
             try:
-                headers = {"Authorization": f"Bearer {self._token}"}
-                async with connect(self._url, additional_headers=headers, compression=None, proxy=None) as socket:
+                async with self._server.connect() as socket:
                     log.info("connected to the server")
                     reported, self.refusal = "", None
                     await self._talk(socket)
-            except* (OSError, WebSocketException) as errors:
+            except* (OSError, WebSocketException, BadMessage, sqlite3.Error) as errors:
                 error = errors.exceptions[0]
                 if isinstance(error, InvalidStatus) and error.response.status_code == 403:
                     self.refusal = "the server does not know this camera's token"
@@ -108,9 +98,11 @@ class Uplink(threading.Thread):
         while True:
             match messages.decode_downward(await socket.recv(decode=False)):
                 case Settings() as settings:
-                    self.settings = settings
-                case Watched(for_s):
+                    self.settings = self._spool.settings = settings
+                case Watched(for_s, enrolling):
                     self._watched_until_s = time.monotonic() + for_s
+                    kept = {track: self._enrolling_until_s[track] for track in self.enrolling}
+                    self._enrolling_until_s = kept | dict.fromkeys(enrolling, self._watched_until_s)
                 case Receipt(committed, refused):
                     for (_, sequence), reason in refused:
                         log.warning("the server refused event %d: %s", sequence, reason)
@@ -139,6 +131,8 @@ class Uplink(threading.Thread):
         if len(waiting) < len(self._unanswered):
             self._resend_s = min(2 * self._resend_s, LAST_RESEND_S)
         room = max(0, min(messages.MAX_BATCH, MAX_UNANSWERED - len(waiting)))
-        envelopes = self._spool.next_batch(waiting, room, BATCH_BYTES)
+        envelopes = self._spool.next_batch(waiting, room, BATCH_BYTES, since_s=now_s - messages.LIVE_S)
+        if not envelopes and len(waiting) < 2 * BACKLOG_BATCH:
+            envelopes = self._spool.next_batch(waiting, BACKLOG_BATCH, BATCH_BYTES)
         self._unanswered = waiting | {envelope.sequence: now_s for envelope in envelopes}
         return envelopes

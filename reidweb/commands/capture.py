@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--day-began", type=float, default=time.time(), metavar="UNIX_TIME", help="for --simulated")
     parser.add_argument("--loop", action="store_true", help="play the recording again and again")
     parser.add_argument("--server", default="http://127.0.0.1:8000", metavar="URL")
+    parser.add_argument("--authority", default="", metavar="CODE", help="the site's own, from the camera's page")
     parser.add_argument("--token-file", type=Path, metavar="FILE", help="default: the variable REIDWEB_TOKEN")
     parser.add_argument("--spool", type=Path, metavar="FILE", help="default: one for each camera, in the data folder")
 
@@ -32,6 +33,7 @@ def run(arguments: Namespace) -> None:
 
     from capture.daemon import Daemon
     from capture.health import Health
+    from capture.server import Server
     from capture.spool import Spool
     from reidweb.config import read_config
     from reidweb.folders import private_folder
@@ -42,7 +44,7 @@ def run(arguments: Namespace) -> None:
         arguments.token_file.read_text("utf-8-sig") if arguments.token_file else os.getenv("REIDWEB_TOKEN", "")
     ).strip()
     if not (token.isascii() and token.isprintable() and token):
-        raise UserError("give the token from `reidweb add-camera` in --token-file or REIDWEB_TOKEN")
+        raise UserError("give the camera's token in --token-file or REIDWEB_TOKEN")
     logging.getLogger("capture").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     os.umask(0o077)
@@ -51,7 +53,7 @@ def run(arguments: Namespace) -> None:
     spool = arguments.spool or private_folder(read_config().data_folder / "spool") / f"{camera}.sqlite"
     try:
         with FileLock(f"{spool}.lock", timeout=0):
-            Daemon(arguments.server, token, Spool(spool), health).run(frames)
+            Daemon(Server(arguments.server, token, arguments.authority), Spool(spool), health).run(frames)
     except Timeout:
         raise UserError("another `reidweb capture` is running for this camera") from None
 

@@ -64,6 +64,8 @@ class Supervisor:
     def wait_until(self, ready: Callable[[], bool], program: str) -> None:
         deadline = time.monotonic() + START_WAIT_S
         while not ready():
+            if self._process and self._process.poll() is not None:
+                raise UserError(f"supervisord stopped; see {self._site.logs / self._name}.log")
             self.tend()
             if time.monotonic() > deadline:
                 raise UserError(f"{program} did not start; see {self._site.logs / program}.log")
@@ -72,6 +74,7 @@ class Supervisor:
     def _start(self) -> "subprocess.Popen[bytes]":
         # Paths and commands go through the environment, where the configuration's syntax cannot misread them.
         environment = {"REIDWEB_LOGS": str(self._site.logs), "REIDWEB_RUN": str(self._site.run)}
+        environment["REIDWEB_OUTPUT"] = str(self._site.logs).replace("%", "%%")  # supervisord expands this one twice
         lines = ["[supervisord]", "nodaemon=true", "silent=true", "umask=077", "logfile_maxbytes=2MB"]
         lines += [f"logfile=%(ENV_REIDWEB_LOGS)s/{self._name}.log", f"pidfile=%(ENV_REIDWEB_RUN)s/{self._name}.pid"]
         lines += ["logfile_backups=1", "nocleanup=true", *(["user=root"] if os.geteuid() == 0 else [])]
@@ -80,7 +83,7 @@ class Supervisor:
             lines += [f"[program:{program.name}]", f"command=%(ENV_REIDWEB_COMMAND_{number})s"]
             lines += ["autorestart=true", "startsecs=0", f"stopsignal={program.stop_signal}", "killasgroup=true"]
             lines += [f"stopwaitsecs={STOP_WAIT_S}", f"environment=REIDWEB_PROCESS='{program.role}'"]
-            lines += ["redirect_stderr=true", f"stdout_logfile=%(ENV_REIDWEB_LOGS)s/{program.name}.log"]
+            lines += ["redirect_stderr=true", f"stdout_logfile=%(ENV_REIDWEB_OUTPUT)s/{program.name}.log"]
             lines += ["stdout_logfile_maxbytes=2MB", "stdout_logfile_backups=1"]
             lines += [f"user={program.user}"] if program.user else []
         lines += [f"[group:{self._name}]", "programs=" + ",".join(program.name for program in self._programs)]

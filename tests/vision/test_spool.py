@@ -7,8 +7,8 @@ import pytest
 from analysis.errors import UserError
 from capture import spool as spool_module
 from capture.messages import ExitCrossed, LookTaken, PackedLook, TrackEnd, TrackStart, decode_event
+from capture.server import Server
 from capture.spool import Spool
-from capture.uplink import ingest_url
 from tests.scenery import looks_of
 
 TRACK = uuid4()
@@ -73,7 +73,7 @@ def test_a_spool_from_a_later_version_is_left_alone(tmp_path):
 
 
 def test_nothing_is_sent_across_a_network_in_clear():
-    assert ingest_url("http://localhost:8000/") == "ws://localhost:8000/ingest/"
-    assert ingest_url("https://home.example") == "wss://home.example/ingest/"
+    assert Server("http://localhost:8000/", "").url == "ws://localhost:8000/ingest/"
+    assert Server("https://home.example", "").url == "wss://home.example/ingest/"
     with pytest.raises(UserError, match="unencrypted"):
-        ingest_url("http://home.example")
+        Server("http://home.example", "")
