@@ -1,7 +1,5 @@
 """Notice a track leaving by an exit."""
 
-import math
-
 import numpy as np
 
 from capture.messages import Exit
@@ -12,7 +10,7 @@ OUTSIDE_M = 0.15  # and goes this far past the threshold, so that jitter in a do
 JAMB_M = 0.3  # allowed beyond each end of the threshold, which is drawn by hand
 VANISH_M = 0.45  # the door often hides a leaver, or the camera's range ends there
 OUTWARD_M_S = 0.15
-COMPANY_M = 1.0
+COMPANY_LASTS_S = 4.0  # from behind, a pusher hides the wheelchair for the last few metres
 
 
 class ExitWatch:
@@ -42,5 +40,4 @@ class ExitWatch:
 
 
 def is_alone(track: Track, others: list[Track]) -> bool:
-    near = any(other is not track and math.dist(other.position, track.position) < COMPANY_M for other in others)
-    return not (near or track.latest.quality.merged)
+    return track.seen_s - track.company_s > COMPANY_LASTS_S and not any(track.is_beside(other) for other in others)

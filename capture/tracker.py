@@ -29,6 +29,7 @@ MARGIN_A_SECOND = 2.0  # more, for each second unseen, in which anything may hav
 LOST_AFTER_S = 1.5
 STILL_LOST_AFTER_S = 8.0  # someone who is not moving will be where they were when the view clears
 STILL_M_S = 0.15
+COMPANY_M = 1.0
 IMPOSSIBLE = 1e6
 
 
@@ -43,10 +44,14 @@ class Track:
     # The variance of position, its covariance with velocity, and the variance of velocity, alike on both axes.
     spread: tuple[float, float, float] = (POSITION_NOISE_M**2, 0.0, FIRST_SPEED_M_S**2)
     frames: int = 1
+    company_s: float = -math.inf  # when it was last close to someone, or merged with them
 
     @property
     def still(self) -> bool:
         return self.frames > 3 and math.hypot(*self.velocity) < STILL_M_S
+
+    def is_beside(self, other: "Track") -> bool:
+        return other is not self and math.dist(other.position.tolist(), self.position.tolist()) < COMPANY_M
 
     def cost(self, detection: Detection, time_s: float) -> float:
         """The log likelihood that this is a newcomer, less that of its being the same person."""
@@ -111,6 +116,9 @@ class Tracker:
                 self._count += 1
                 seen.append(Track(self._count, detection, time_s, time_s, detection.torso[::2]))
                 self.tracks.append(seen[-1])
+        for track in seen:
+            if track.latest.quality.merged or any(track.is_beside(other) for other in seen):
+                track.company_s = time_s
         return seen, [track for track in before if track not in self.tracks]
 
     def end_all(self) -> list[Track]:

@@ -1,6 +1,7 @@
 """A simulated day through the pipeline and every kind of evidence, scored against the truth."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +12,7 @@ from capture.offline import enrolled_templates, subject_tracks
 from capture.pipeline import Follower, LookCutter
 from capture.progress import counted
 from simulation.detection_trial import pairs
-from simulation.home.cast import Mobility, Role
+from simulation.home.cast import Member, Mobility, Role
 from simulation.home.day import Home
 from simulation.home.rooms import Room
 
@@ -35,12 +36,13 @@ class WatchedDay:
     clear_frames: Counter[str]  # for each person, whether or not they were found
 
 
+def enrol(home: Home, members: Sequence[Member], method: Method) -> People:
+    enrolments = (subject_tracks(home.enrolment(member), enrolling=True) for member in counted(members, "enrolling"))
+    return {number: t for number, tracks in enumerate(enrolments) if (t := enrolled_templates(method, tracks))}
+
+
 def watch(home: Home, method: Method) -> WatchedDay:
-    enrolments = (
-        subject_tracks(home.enrolment(member), enrolling=True) for member in counted(home.enrolled, "enrolling")
-    )
-    people = {number: t for number, tracks in enumerate(enrolments) if (t := enrolled_templates(method, tracks))}
-    day = WatchedDay(home, people, {}, Counter())
+    day = WatchedDay(home, enrol(home, home.enrolled, method), {}, Counter())
     for room in Room:
         film, follower, cutter = home.film(room, FPS), Follower(), LookCutter()
         for number in counted(range(round(home.seconds * FPS)), room):

@@ -16,6 +16,10 @@ class Background:
         self._cells = np.zeros((*np.zeros(shape, bool)[::STEP_PX, ::STEP_PX].shape, 3), np.float32)
         self._time_s: float | None = None
 
+    @property
+    def known(self) -> bool:
+        return self._time_s is not None
+
     def update(self, depth_mm: Depth, time_s: float, people: list[tuple[int, int, int, int]]) -> None:
         """Nothing within a person's box is absorbed, so someone who sits still for hours never fades."""
         held = np.zeros(self._cells.shape[:2], bool)

@@ -1,22 +1,27 @@
 """Join the detector's stages, and carry what one frame knows into the next."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from analysis.arrays import Floats
 from analysis.geometry import Floor
+from analysis.look import Posture
 from capture.detection import Detection
 from capture.detector.background import Background
 from capture.detector.inspector import Inspection, Inspector
 from capture.detector.scout import WORTH_A_LOOK, Scout, distinct_chests
-from capture.detector.seeds import find_seeds
+from capture.detector.seeds import NEAREST_M, find_seeds
 from capture.frame import Frame, bare_floor
 
-# Logits of the inspector.
-SURE = 2.5  # enough to start a track from one frame alone
-LIKELY = -1.0  # enough to continue one
-MOVING_BONUS = 2.5  # for standing in front of the background
+# Logits of the inspector that start a track, and that continue one. Furniture does not stand before the background.
+SURE, SURE_MOVING = 3.25, 0.0
+LIKELY, LIKELY_MOVING = -1.0, -3.0
+OFF_CENTRE_M = 0.15  # a doubtful window this far from its chest is inspected again
+LOW_M = 0.85
+LOW_NEWCOMER_VOTE = 2.0  # added to the scout's logit, since it sees too little of someone lying to be sure
+SAME_LYING_M = 1.3  # the feet of someone lying may be taken for another's chest
 SAME_PERSON_M = 0.3
 SAME_HEAD_M = 0.17
 LAST_SEEN_VOTE = 1.0  # as a logit of the scout
@@ -35,14 +40,16 @@ class PeopleDetector:
         if self._background is None or self._background.shape != frame.depth_mm.shape:
             self._background = Background(frame.depth_mm.shape)
         found: list[tuple[Inspection, Detection]] = []
-        inspections = self._inspector.inspect(frame, floor, self._proposals(frame, floor, self._background))
+        inspections = self._inspect(frame, floor, self._proposals(frame, floor, self._background))
         for inspection in sorted(inspections, key=lambda each: -each.score):
-            if inspection.score < LIKELY - MOVING_BONUS or any(_same(inspection, other) for other, _ in found):
+            if inspection.score < LIKELY_MOVING or any(_same(inspection, other) for other, _ in found):
                 continue
-            moving = self._background.in_front(frame.depth_mm, inspection.pixels, inspection.logits)
-            score = inspection.score + MOVING_BONUS * (moving > 0.5)
-            if score > LIKELY and (detection := inspection.detection(sure=score > SURE)):
-                found.append((inspection, detection))
+            moving = self._background.in_front(frame.depth_mm, inspection.pixels, inspection.logits) > 0.5
+            sure, likely = (SURE_MOVING, LIKELY_MOVING) if moving else (SURE, LIKELY)
+            if inspection.score > likely and (detection := inspection.detection(inspection.score > sure)):
+                # With no head in the picture, only movement tells a person from a post or a curtain.
+                headless = detection.quality.head_clipped and not moving
+                found.append((inspection, replace(detection, sure=False) if headless else detection))
         self._background.update(
             frame.depth_mm, frame.time_s, [detection.box for _, detection in found if detection.sure]
         )
@@ -60,17 +67,34 @@ class PeopleDetector:
         background.in_front(frame.depth_mm, inspection.pixels, inspection.logits)
         inspection.detection(sure=False)
 
+    def _inspect(self, frame: Frame, floor: Floor, points: Floats) -> list[Inspection]:
+        first = self._inspector.inspect(frame, floor, points)
+        sure = [each for each in first if each.score > SURE]
+        again = [
+            each.chest
+            for each, point in zip(first, points, strict=True)
+            if LIKELY_MOVING < each.score < SURE
+            and math.dist(each.chest.tolist(), point.tolist()) > OFF_CENTRE_M
+            and each.chest[2] > NEAREST_M
+            and not any(_same(each, other) for other in sure)
+        ]
+        return first + self._inspector.inspect(frame, floor, np.array(again))
+
     def _proposals(self, frame: Frame, floor: Floor, background: Background) -> Floats:
         """Seeds on the background take turns, so someone who has been still since the start is found all the same."""
         seeds = find_seeds(frame.depth_mm, frame.lens, floor)
         self._frames += 1
-        seeds = seeds[~background.holds(seeds, frame.lens) | ((np.arange(len(seeds)) + self._frames) % TURNS == 0)]
-        votes = self._scout.votes(frame.depth_mm, frame.lens, floor, seeds)
+        new = ~background.holds(seeds, frame.lens)
+        due = new | ((np.arange(len(seeds)) + self._frames) % TURNS == 0)
+        votes = self._scout.votes(frame.depth_mm, frame.lens, floor, seeds[due])
+        if background.known:
+            votes[:, 3] += LOW_NEWCOMER_VOTE * (new & (seeds @ floor.up + floor.d < LOW_M))[due] * (votes[:, 3] < 0)
         return distinct_chests(np.concatenate([votes, self._last_chests]), WORTH_A_LOOK)[:, :3]
 
 
 def _same(one: Inspection, other: Inspection) -> bool:
+    reach_m = SAME_LYING_M if one.posture == other.posture == Posture.LYING else SAME_PERSON_M
     return (
-        math.dist(one.chest.tolist(), other.chest.tolist()) < SAME_PERSON_M
+        math.dist(one.chest.tolist(), other.chest.tolist()) < reach_m
         or math.dist(one.head.tolist(), other.head.tolist()) < SAME_HEAD_M
     )

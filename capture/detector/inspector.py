@@ -41,6 +41,10 @@ class Inspection:
     def score(self) -> float:
         return float(self.answer[answers.PERSON])
 
+    @property
+    def posture(self) -> Posture:
+        return POSTURES[self.answer[answers.POSTURE].argmax()]
+
     def detection(self, sure: bool) -> Detection | None:
         frame, floor, answer = self.frame, self.floor, self.answer
         to_room, (torso, head) = pixel_to_room(frame.lens, floor), floor.to_room(np.array([self.chest, self.head]))
@@ -49,6 +53,9 @@ class Inspection:
         )
         if count < MIN_CELLS:
             return None
+        if self.posture == Posture.LYING:
+            middle = self._middle()
+            torso, distance_m = floor.to_room(middle), float(middle[2])
         (rows, columns), (column, row) = frame.depth_mm.shape, frame.lens.project(self.head)
         radius_px = HEAD_RADIUS_M * frame.lens.fx / max(self.head[2], 0.1)
         chest_column, chest_row = frame.lens.project(self.chest)
@@ -67,7 +74,7 @@ class Inspection:
             distance_m,
             height_m,
             partial(self._outline, box, to_room),
-            POSTURES[answer[answers.POSTURE].argmax()],
+            self.posture,
             quality,
             not (margin_px < chest_column < columns - margin_px and chest_row < rows - margin_px),
             sure,
@@ -75,6 +82,14 @@ class Inspection:
             if frame.colour is not None and len(torso_pixels) and is_lit(frame)
             else None,
         )
+
+    def _middle(self) -> Floats:
+        """A camera point. One end of someone lying looks much like the other, so their chest is a poor guess."""
+        depth_mm = self.frame.depth_mm
+        rows, columns = np.divmod(self.pixels[(self.logits > 0) & (self.pixels >= 0)], depth_mm.shape[1])
+        points = np.sort(self.frame.lens.unproject(columns * 1.0, rows * 1.0, depth_mm[rows, columns] / 1000), axis=0)
+        stray = len(points) // 30
+        return np.asarray((points[stray] + points[-1 - stray]) / 2)
 
     def _outline(self, box: Box, to_room: Floats) -> Mask:
         to_cell = np.asarray(cv2.invertAffineTransform(self.placement), float)

@@ -48,7 +48,7 @@ class Planner:
 
         def go(room: Room, route: Sequence[Spot], wait_s: float = 0, leaves: bool = False) -> None:
             start_s = made[-1].end_s + random.uniform(*UNSEEN_S) + wait_s if made else now_s
-            group = [replace(visit, leaves=leaves) for visit in self._walking(party, room, route, hands)]
+            group = [replace(visit, leaves=leaves) for visit in walking_together(random, party, room, route, hands)]
             made.extend(self._fitted(group, start_s))
 
         go(Room.CORRIDOR, layout.ALONG_CORRIDOR)
@@ -73,25 +73,6 @@ class Planner:
             return [member, idle[self._random.integers(len(idle))]]
         return [member]
 
-    def _walking(self, party: Sequence[Member], room: Room, route: Sequence[Spot], hands: Hands) -> Group:
-        lead, speed_m_s = party[0], party[0].speed_m_s
-        if len(party) == 1:
-            lane_m = (
-                self._random.uniform(0.5, 1) * LANE_M
-                if lead.mobility == Mobility.WALKS
-                else self._random.normal(0, 0.04)
-            )
-            return [Visit(lead, room, walk(route, speed_m_s, lane_m), hands)]
-        if lead.mobility == Mobility.WALKS:
-            sides = (lead, -1, Hands.LINKED_RIGHT), (party[1], 1, Hands.LINKED_LEFT)
-            return [
-                Visit(who, room, walk(route, speed_m_s, side * ARM_IN_ARM_M / 2), held) for who, side, held in sides
-            ]
-        keys = walk(route, speed_m_s)
-        behind = keys.copy()
-        behind[:, [X, Z]] -= PUSHER_BEHIND_M * np.column_stack([np.sin(keys[:, HEADING]), np.cos(keys[:, HEADING])])
-        return [Visit(lead, room, keys, Hands.PUSHING), Visit(party[1], room, behind, Hands.PUSHING)]
-
     def _stay(self, member: Member, start_s: float) -> Group:
         taken = {visit.place for visit in self._current if visit.end_s > start_s}
         wheeled = member.mobility == Mobility.WHEELCHAIR
@@ -110,6 +91,21 @@ class Planner:
                 self._current += moved
                 return moved
             start_s += 2
+
+
+def walking_together(random: Random, party: Sequence[Member], room: Room, route: Sequence[Spot], hands: Hands) -> Group:
+    """One alone, two arm in arm, or the first pushed by the second."""
+    lead, speed_m_s = party[0], party[0].speed_m_s
+    if len(party) == 1:
+        lane_m = random.uniform(0.5, 1) * LANE_M if lead.mobility == Mobility.WALKS else random.normal(0, 0.04)
+        return [Visit(lead, room, walk(route, speed_m_s, lane_m), hands)]
+    if lead.mobility == Mobility.WALKS:
+        sides = (lead, -1, Hands.LINKED_RIGHT), (party[1], 1, Hands.LINKED_LEFT)
+        return [Visit(who, room, walk(route, speed_m_s, side * ARM_IN_ARM_M / 2), held) for who, side, held in sides]
+    keys = walk(route, speed_m_s)
+    behind = keys.copy()
+    behind[:, [X, Z]] -= PUSHER_BEHIND_M * np.column_stack([np.sin(keys[:, HEADING]), np.cos(keys[:, HEADING])])
+    return [Visit(lead, room, keys, Hands.PUSHING), Visit(party[1], room, behind, Hands.PUSHING)]
 
 
 def _collide(one: Visit, other: Visit) -> bool:
