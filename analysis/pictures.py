@@ -1,9 +1,13 @@
 """The small PNG pictures by which pages show a look."""
 
-import cv2
-import numpy as np
+import io
+import math
+from dataclasses import dataclass, replace
 
-from analysis.arrays import Colour, Mask
+import numpy as np
+from PIL import Image
+
+from analysis.colour_words import colour_word
 from analysis.look import Look
 
 SILHOUETTE_ROWS = 96
@@ -12,17 +16,40 @@ NO_COLOUR = (140, 146, 156)
 WAIST_SHARE = 0.53  # of standing height
 
 
-def silhouette(look: Look) -> bytes:
+@dataclass(frozen=True)
+class Silhouette:
     """A flat mask, painted with the median colour of the torso and of the legs."""
-    painted = np.full((*look.mask.shape, 3), NO_COLOUR, np.uint8)
-    if look.colour is not None:
-        heights_m = np.zeros(look.mask.shape)
-        heights_m[look.mask] = look.room_points[:, 1]
-        clothed, high = look.colour.any(2), heights_m > WAIST_SHARE * heights_m.max()
-        for part in (clothed & high, clothed & ~high):
-            if part.any():
-                painted[part] = np.median(look.colour[part][::7], axis=0)
-    return _png(painted, look.mask, SILHOUETTE_ROWS)
+
+    png: bytes
+    top: str  # the colours' everyday names; empty in the dark
+    bottom: str
+
+
+def thinned(look: Look) -> Look:
+    """No more pixels than a silhouette has."""
+    step = math.ceil(max(look.depth_mm.shape) / SILHOUETTE_ROWS)
+    colour = None if look.colour is None else look.colour[::step, ::step]
+    return replace(look, depth_mm=look.depth_mm[::step, ::step], colour=colour, lens=look.lens.thinned(step))
+
+
+def silhouette(small: Look) -> Silhouette:
+    """Of a look that has been `thinned`."""
+    parts, paints, words = np.ones(small.area_px, np.uint8), [NO_COLOUR, NO_COLOUR], []
+    colours = np.zeros((small.area_px, 3), np.uint8) if small.colour is None else small.colour[small.mask]
+    heights_m = small.room_points[:, 1]
+    clothed, high = colours[:, 0] > 0, heights_m > WAIST_SHARE * heights_m.max(initial=0)
+    for part in (clothed & high, clothed & ~high):
+        ordered = np.sort(colours[part][::5], axis=0)
+        red, green, blue = ordered[len(ordered) // 2].tolist() if len(ordered) else NO_COLOUR
+        parts[part] = len(paints)
+        paints.append((red, green, blue))
+        words.append(colour_word(red, green, blue) if len(ordered) else "")
+    cells = np.zeros(small.mask.shape, np.uint8)
+    cells[small.mask] = parts
+    image, png = Image.fromarray(cells), io.BytesIO()
+    image.putpalette([value for paint in paints for value in paint])
+    image.save(png, "PNG", transparency=0, compress_level=3)
+    return Silhouette(png.getvalue(), *words)
 
 
 def photo(look: Look) -> bytes | None:
@@ -31,13 +58,8 @@ def photo(look: Look) -> bytes | None:
         return None
     colour = look.colour.copy()
     colour[~colour.any(2)] = NO_COLOUR
-    return _png(colour, look.mask, PHOTO_ROWS)
-
-
-def _png(colour: Colour, mask: Mask, longest_side: int) -> bytes:
-    image = np.dstack([colour[..., ::-1], mask * np.uint8(255)])
-    scale = longest_side / max(mask.shape)
-    size = [max(1, round(side * scale)) for side in mask.shape[::-1]]
-    small = np.array(cv2.resize(image, size, interpolation=cv2.INTER_NEAREST))
-    small[small[..., 3] == 0] = 0
-    return cv2.imencode(".png", small)[1].tobytes()
+    colour[~look.mask] = 0
+    image, png = Image.fromarray(np.dstack([colour, look.mask * np.uint8(255)])), io.BytesIO()
+    image.thumbnail((PHOTO_ROWS, PHOTO_ROWS), Image.Resampling.NEAREST)
+    image.save(png, "PNG", compress_level=1)
+    return png.getvalue()

@@ -26,7 +26,7 @@ def side_shown(look: Look, velocity: tuple[float, float] = (0, 0)) -> Side:
     across, _, away = turn @ (velocity[0], 0, velocity[1])
     if np.hypot(across, away) > WALKING_M_S:
         return Side.SIDE if abs(across) > abs(away) else Side.BACK if away > 0 else Side.FRONT
-    points = (look.room_points[::3] - look.head) @ turn.T
+    points = (look.room_points - look.head) @ turn.T
     below_m = -points[:, 1]
     head, shoulders = points[abs(below_m) < 0.08], points[(below_m > SHOULDERS_M[0]) & (below_m < SHOULDERS_M[1])]
     if min(len(head), len(shoulders)) < 5 or np.ptp(np.quantile(shoulders[:, 0], [0.05, 0.95])) < SIDE_ON_WIDTH_M:

@@ -101,7 +101,9 @@ class Spool:
             except sqlite3.OperationalError:
                 self.dropped, self.stuck = self.dropped + 1, True
 
-    def next_batch(self, but: Collection[int], most: int, most_bytes: int, since_s: float | None = None) -> list[Envelope]:
+    def next_batch(
+        self, but: Collection[int], most: int, most_bytes: int, since_s: float | None = None
+    ) -> list[Envelope]:
         """Every exit, whatever the limits. Then the newest events: with `since_s`, only this boot's since then."""
         with self._lock:
             query = "SELECT sequence FROM events WHERE worth = ? ORDER BY sequence DESC"

@@ -1,1 +1,5 @@
-"""The data of a care home, and its rules."""
+"""The data, and its rules."""
+
+from analysis.errors import UserError
+
+__all__ = ["UserError"]

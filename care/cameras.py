@@ -1,6 +1,5 @@
 """Cameras' tokens and settings."""
 
-import hashlib
 import secrets
 
 import msgspec
@@ -9,29 +8,33 @@ from django.db import transaction
 from capture.messages import Settings
 from care import push
 from care.models import Camera, Look
-
-
-def token_hash(token: str) -> str:
-    """A token is 256 random bits, so a fast hash is enough."""
-    return hashlib.sha256(token.encode()).hexdigest()
+from care.tokens import token_hash
 
 
 def issue_token(camera: Camera) -> str:
     """Saves the camera. Any earlier token stops working, on open connections too."""
     token = f"{camera.uuid.hex}.{secrets.token_urlsafe(32)}"
-    camera.token_hash = token_hash(token)
+    camera.token_hash, camera.retired = token_hash(token), False
     camera.save()
     settings_changed(camera)
     return token
 
 
+def retire(camera: Camera) -> None:
+    issue_token(camera)
+    camera.exits.all().delete()
+    Camera.objects.filter(pk=camera.pk).update(retired=True, name=f"{camera.name[:60]} (removed {camera.pk})")
+
+
 def box_settings(camera: Camera) -> Settings:
     exits = [{"id": door.pk, "left": door.threshold[0], "right": door.threshold[1]} for door in camera.exits.all()]
-    return msgspec.convert({"exits": exits, "masks": camera.masks, "colour_preview": camera.colour_pictures}, Settings)
+    modes = {"colour_preview": camera.colour_pictures, "presence_only": camera.presence_only}
+    return msgspec.convert({"exits": exits, "masks": camera.masks, **modes}, Settings)
 
 
 def settings_changed(camera: Camera) -> None:
     push.send(push.box_group(camera.pk), {"type": "reconfigure"})
+    push.changed()
 
 
 def set_colour_pictures(camera: Camera, on: bool) -> None:

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from care.cameras import issue_token
-from care.models import Camera, Resident, Site, User
+from care.models import Alert, Camera, Resident, Site, User
 
 
 def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list[str]:
@@ -20,7 +20,10 @@ def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list
     user = User.objects.get_or_create(username=login, role=User.Role.MANAGER)[0]
     user.set_password(password)
     user.save()
-    Camera.objects.update(heard_at=None)
+    Camera.objects.update(heard_at=None, watched_at=None)
+    Alert.objects.all().delete()
+    Resident.objects.update(expected_since=timezone.now())
+    Site.set(stranger_minutes=1440)  # the appearance paper's all-day template list
     known = {camera.name: camera for camera in Camera.objects.all()}
     return [issue_token(known.get(name) or Camera(name=name, room=name, colour_pictures=True)) for name in camera_names]
 

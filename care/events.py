@@ -7,9 +7,11 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from capture.messages import BadMessage, Envelope, Event, Key, Receipt, decode_event
-from care.models import Track
+from care import bulk
+from care.models import Camera, Track
 
 MAX_AGE_S = 10 * 365 * 86400
+LIGHT_FIELDS = [field.attname for field in Track._meta.concrete_fields if field.name not in ("template", "silhouette")]
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,21 @@ def open_batch(envelopes: Iterable[Envelope], offsets_s: Mapping[UUID, float]) -
     return opened
 
 
-def lock_tracks(camera_id: int, opened: Opened, lock: bool = True) -> dict[UUID, Track]:
+def make_tracks(camera: Camera, opened: Opened) -> list[UUID]:
     """Any event may be the first of its track to arrive. Those for another camera's track are refused."""
     times = {arrival.event.track: arrival.at for arrival in opened.arrivals}
-    # Always in the order of their ids, so that two workers cannot wait for each other.
-    new = [Track(id=id, camera_id=camera_id, started_at=at, seen_at=at) for id, at in sorted(times.items())]
-    Track.objects.bulk_create(new, ignore_conflicts=True)
-    own = Track.objects.filter(id__in=times, camera_id=camera_id).order_by("id").defer("template", "silhouette")
-    tracks = {track.id: track for track in (own.select_for_update(no_key=True) if lock else own)}
+    query = "SELECT id, camera_id FROM care_track WHERE id = ANY(%s)"
+    owners = dict(bulk.rows(query, list(times)))
+    if missing := sorted(times.keys() - owners.keys()):
+        facts = {"camera_id": camera.pk, "room": camera.room}
+        bulk.insert_new([Track(id=id, started_at=times[id], seen_at=times[id], **facts) for id in missing])
+        owners |= dict(bulk.rows(query, missing))
     for arrival in opened.arrivals:
-        if arrival.event.track not in tracks:
+        if owners.get(arrival.event.track) != camera.pk:
             opened.refuse(arrival, "the track belongs to another camera")
-    return tracks
+    return [id for id, owner in owners.items() if owner == camera.pk]
+
+
+def locked_tracks(ids: Iterable[UUID]) -> list[Track]:
+    """Always in the order of their ids, so that two workers cannot wait for each other."""
+    return bulk.load(Track, LIGHT_FIELDS, "id = ANY(%s) ORDER BY id FOR NO KEY UPDATE", list(ids))

@@ -1,32 +1,31 @@
 """The server's end of one camera box's connection."""
 
 import base64
-import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
-from kombu.exceptions import OperationalError as BrokerError
 
 from capture import messages
-from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, Preview, Receipt, encode
-from care import push, tasks
-from care.cameras import box_settings, token_hash
-from care.events import Arrival, Opened, lock_tracks, open_batch
-from care.models import Alert, Boot, Camera, Exit
+from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, Preview, encode
+from care import queue
+from care.alerts.exits import PENDING_S, commit_crossings
+from care.cameras import box_settings
+from care.events import Opened, open_batch
+from care.gaps import close_gap
+from care.models import Boot, Camera
+from care.tokens import token_hash
 
 __all__ = ["BadMessage", "Link", "Revoked", "watched"]
 
-log = logging.getLogger(__name__)
-
 CLOCK_JUMP_S = 2.0  # the server's clock was set, or the box slept
 CLOCK_CREEP_S = 0.001  # for each heartbeat: ten times a poor crystal's drift
-TASK_LIFE_S = 30  # by then the box has sent the batch again
 MAX_EXIT_BYTES = 128
-HIDE_ARGUMENTS: dict[str, Any] = {"argsrepr": "(...)"}  # or Celery copies the start of a look into its logs
+MESSAGES_A_SECOND, BYTES_A_SECOND, BURST_S = 200, 50 << 20, 10
 
 
 class Revoked(Exception):
@@ -37,19 +36,22 @@ class Revoked(Exception):
 class Outcome:
     replies: list[bytes]
     preview: dict[str, Any] | None = None
+    alert_in_s: float | None = None  # when to tell pages to look
 
 
-def watched(for_s: float) -> bytes:
-    return encode(messages.Watched(for_s))
+def watched(for_s: float, enrolling: Sequence[UUID] = ()) -> bytes:
+    return encode(messages.Watched(for_s, tuple(enrolling)))
 
 
 class Link:
     def __init__(self, camera: Camera) -> None:
-        self.camera_id = camera.pk
+        self.camera_id, self._camera = camera.pk, camera
         self._token_hash = camera.token_hash
         self._boot: UUID | None = None
         self._offsets_s: dict[UUID, float] = {}
         self._settings = b""
+        self._restarted = False  # the daemon has, and is not yet watching
+        self._busy_until_s = 0.0
 
     @classmethod
     def authenticate(cls, token: str) -> Self | None:
@@ -57,6 +59,7 @@ class Link:
         return cls(camera) if camera else None
 
     def receive(self, data: bytes) -> Outcome:
+        self._limit_rate(len(data))
         match message := messages.decode_upward(data):
             case Hello():
                 self._greet(message)
@@ -64,10 +67,11 @@ class Link:
             case _ if self._boot is None:
                 raise BadMessage("say Hello first")
             case Heartbeat():
+                replies = self.new_settings()
                 self._note_health(message)
-                return Outcome(self.new_settings())
+                return Outcome(replies)
             case Batch():
-                return Outcome(self._take(message))
+                return self._take(message)
             case Preview():
                 return Outcome([], _for_pages(message))
 
@@ -76,7 +80,7 @@ class Link:
         camera = Camera.objects.filter(token_hash=self._token_hash).first()
         if camera is None:
             raise Revoked
-        sent, self._settings = self._settings, encode(box_settings(camera))
+        self._camera, sent, self._settings = camera, self._settings, encode(box_settings(camera))
         return [] if sent == self._settings else [self._settings]
 
     def _greet(self, hello: Hello) -> None:
@@ -86,6 +90,7 @@ class Link:
             raise BadMessage("the box's own clock is missing")
         offsets_s = {boot: time.time() - now_s for boot, now_s in hello.clocks.items()}
         new = [Boot(camera_id=self.camera_id, uuid=boot, clock_offset_s=s) for boot, s in offsets_s.items()]
+        self._restarted = not Boot.objects.filter(camera_id=self.camera_id, uuid=hello.boot).exists()
         Boot.objects.bulk_create(new, ignore_conflicts=True)
         known = Boot.objects.filter(camera_id=self.camera_id, uuid__in=offsets_s)
         self._boot, self._offsets_s = hello.boot, dict(known.values_list("uuid", "clock_offset_s"))
@@ -96,56 +101,42 @@ class Link:
         assert self._boot
         # Delay only ever makes the offset look larger, so a smaller one is believed at once and a larger one slowly.
         offset_s = time.time() - beat.time_s
-        if offset_s - self._offsets_s[self._boot] > TASK_LIFE_S:
+        if offset_s - self._offsets_s[self._boot] > queue.TASK_LIFE_S:
             raise BadMessage("the clocks have parted; connect again")
         offset_s = self._offsets_s[self._boot] = min(offset_s, self._offsets_s[self._boot] + CLOCK_CREEP_S)
-        now = timezone.now()
+        now, camera = timezone.now(), self._camera
+        health = {"heard_at": now, "reported_fault": beat.fault, "fps": beat.fps}
+        health |= {"floor": beat.floor, "view": beat.view} if beat.floor else {}
         with transaction.atomic():
-            Boot.objects.filter(camera_id=self.camera_id, uuid=self._boot).update(
-                clock_offset_s=offset_s, heard_at=now, moves=beat.moves, dropped=beat.dropped
-            )
-            Camera.objects.filter(token_hash=self._token_hash).update(
-                heard_at=now, reported_fault=beat.fault, fps=beat.fps, floor=beat.floor
-            )
+            boot = Boot.objects.filter(camera=camera, uuid=self._boot)
+            boot.update(clock_offset_s=offset_s, heard_at=now, dropped=beat.dropped)
+            if not beat.fault:
+                close_gap(camera, self._restarted, now)
+                health["watched_at"], self._restarted = now, False
+            Camera.objects.filter(pk=camera.pk).update(**health)
 
-    def _take(self, batch: Batch) -> list[bytes]:
+    def _take(self, batch: Batch) -> Outcome:
         """Exits are committed here, so that they fire with every worker dead. The rest goes to a worker."""
         small = [envelope for envelope in batch.envelopes if len(envelope.event) <= MAX_EXIT_BYTES]
-        opened = open_batch(small, self._offsets_s)
-        exits = [arrival for arrival in opened.arrivals if isinstance(arrival.event, ExitCrossed)]
-        receipt = self._commit_exits(exits) if exits else None
-        done = {arrival.key for arrival in exits}
+        arrivals = open_batch(small, self._offsets_s).arrivals
+        crossings = Opened([arrival for arrival in arrivals if isinstance(arrival.event, ExitCrossed)], [])
+        done = {arrival.key for arrival in crossings.arrivals}
+        alerts = commit_crossings(self._camera, crossings) if done else []
+        for alert in alerts:
+            queue.send("judge_exit", alert, priority=queue.Priority.URGENT)
         if rest := [envelope for envelope in batch.envelopes if envelope.key not in done]:
             boots = {envelope.boot for envelope in rest}
             offsets_s = {boot.hex: offset_s for boot, offset_s in self._offsets_s.items() if boot in boots}
-            try:
-                arguments = self.camera_id, encode(Batch(rest)), offsets_s
-                tasks.record_batch.apply_async(arguments, expires=TASK_LIFE_S, **HIDE_ARGUMENTS)
-            except BrokerError as error:
-                log.warning("the broker took no batch, so the box will resend it: %s", error)
-        return [encode(receipt)] if receipt else []
+            newest_s = max(envelope.time_s + self._offsets_s.get(envelope.boot, 0) for envelope in rest)
+            priority = queue.Priority.LIVE if time.time() - newest_s < messages.LIVE_S else queue.Priority.BACKLOG
+            queue.send("record_batch", self.camera_id, encode(Batch(rest)), offsets_s, priority=priority)
+        return Outcome([encode(crossings.receipt())] if done else [], alert_in_s=PENDING_S if alerts else None)
 
-    def _commit_exits(self, exits: list[Arrival]) -> Receipt:
-        opened = Opened(exits, [])
-        with transaction.atomic():
-            lock_tracks(self.camera_id, opened, lock=False)
-            doors = Exit.objects.filter(camera_id=self.camera_id).in_bulk()
-            alerts = [
-                Alert(
-                    boot=arrival.key[0],
-                    sequence=arrival.key[1],
-                    track_id=arrival.event.track,
-                    exit=doors.get(arrival.event.exit),
-                    alone=arrival.event.alone,
-                    at=arrival.at,
-                    received_at=timezone.now(),
-                )
-                for arrival in opened.arrivals
-                if isinstance(arrival.event, ExitCrossed)
-            ]
-            Alert.objects.bulk_create(alerts, ignore_conflicts=True)
-        push.changed()
-        return opened.receipt()
+    def _limit_rate(self, size: int) -> None:
+        now_s = time.monotonic()
+        self._busy_until_s = max(self._busy_until_s, now_s) + 1 / MESSAGES_A_SECOND + size / BYTES_A_SECOND
+        if self._busy_until_s - now_s > BURST_S:
+            raise BadMessage(f"more than {MESSAGES_A_SECOND} messages or {BYTES_A_SECOND >> 20} MB a second")
 
 
 def _for_pages(preview: Preview) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A sighting's name in the four words that pages use."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from care.models import Resident, Track
 
@@ -12,24 +13,48 @@ REASONS = {
     "building": ("", "This resident may be somewhere else at the same time."),
 }
 
+Names = Mapping[int, str]
 
-def labels(tracks: Iterable[Track]) -> dict[Track, str]:
-    tracks = list(tracks)
-    wanted = {id for track in tracks for id in _named(track)}
-    residents = Resident.objects.in_bulk(wanted)
-    names = {track: [residents[id].name for id in _named(track) if id in residents] for track in tracks}
+
+def resident_names() -> dict[int, str]:
+    """Those who share a name are told apart by their bedroom. Staff are left out."""
+    rows = Resident.objects.filter(staff=False).values_list("pk", "name", "room")
+    counts = Counter(name.casefold() for _, name, _ in rows)
     return {
-        track: f"{track.get_certainty_display()} {' or '.join(names[track])}" if names[track] else "Unidentified"
-        for track in tracks
+        pk: name if counts[name.casefold()] == 1 else f"{name} ({f'bedroom {room}' if room else f'number {pk}'})"
+        for pk, name, room in rows
     }
 
 
-def _named(track: Track) -> list[int]:
+def label(track: Track, names: Names) -> str:
+    if track.visitor:
+        return "Confirmed visitor"
+    if track.hidden and track.resident_id:
+        return f"{track.get_certainty_display()} staff"
+    named = [names[id] for id in candidates(track) if id in names]
+    return f"{track.get_certainty_display()} {' or '.join(named)}" if named else "Unidentified"
+
+
+def labels(tracks: Iterable[Track]) -> dict[Track, str]:
+    names = resident_names()
+    return {track: label(track, names) for track in tracks}
+
+
+def candidates(track: Track) -> list[int]:
+    """The residents whom the label names."""
     if track.certainty == Track.Certainty.MIGHT_BE:
         return [id for id, score in track.ranking[:2] if score > track.ranking[0][1] - FAR_BEHIND]
     return [track.resident_id] if track.resident_id else []
 
 
 def reasons(track: Track) -> list[str]:
-    """Why the best match is the best, in words. Evidence of under three to one is left out."""
-    return [REASONS[kind][track.evidence[kind] < 0] for kind in REASONS if abs(track.evidence.get(kind, 0)) > 1.1]
+    """Why it has its label, in words. Evidence of under three to one is left out."""
+    if track.confirmed_by_id:
+        return [f"{track.confirmed_by} said so."]
+    if track.certainty != Track.Certainty.UNIDENTIFIED:
+        found = [REASONS[kind][track.evidence[kind] < 0] for kind in REASONS if abs(track.evidence.get(kind, 0)) > 1.1]
+        doubt = ["That is not enough to be sure."] if track.certainty == Track.Certainty.MIGHT_BE else []
+        return (found or ["They are the closest match of those enrolled."]) + doubt
+    if track.ruled_out:
+        return ["They do not fit anyone who is enrolled."]
+    return ["Nobody who is enrolled fits well enough." if track.ranking else "They could not be compared with anyone."]

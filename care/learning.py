@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from care.enrolment import template_from
+from care.enrolment import template_from, usable_looks
 from care.models import Resident, Site, Template
 
 KEPT = 10  # learned templates for each resident; the enrolled ones always stay
@@ -20,7 +20,9 @@ def learn() -> None:
     if Template.objects.filter(learned=True, source__isnull=False).exclude(source__resident=F("resident")).delete()[0]:
         Site.gallery_changed()  # Later evidence has taken the name from a track that taught.
     recent = Template.objects.filter(created_at__gt=now - APART)
-    for resident in Resident.objects.filter(templates__learned=False).exclude(templates__in=recent).distinct():
+    for resident in (
+        Resident.objects.filter(staff=False, templates__learned=False).exclude(templates__in=recent).distinct()
+    ):
         fit = resident.tracks.filter(
             teaches=True, ended=True, enrolment=None, seen_at__range=(now - APART, now - SETTLED)
         )
@@ -29,6 +31,7 @@ def learn() -> None:
         )
         with transaction.atomic():
             for track in fit.filter(id=best.id).select_for_update(no_key=True, of=["self"]) if best else []:
-                template_from(track, resident, learned=True)
+                if looks := usable_looks(resident, [track]):
+                    template_from(track, looks, resident, learned=True)
                 surplus = resident.templates.filter(learned=True).order_by("-created_at")[KEPT:]
                 Template.objects.filter(id__in=surplus.values("id")).delete()

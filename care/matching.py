@@ -1,9 +1,10 @@
 """A track's result, as a function of its set of looks and of the other tracks of the day."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
@@ -11,19 +12,48 @@ from django.db.models import Count
 from django.utils import timezone
 
 from analysis.certainty import Certainty
-from analysis.method import Descriptors, Method
+from analysis.look import Posture
+from analysis.method import Descriptors, Method, Verdict
+from care import bulk
 from care.blobs import from_blob, to_blob
+from care.events import locked_tracks
 from care.gallery import load_people
-from care.models import Site, Track
+from care.models import Resident, Site, Track
 from care.outfit_metric import use_site_metric
-from care.template_list import TemplateList, sighting
+from care.template_list import TemplateList, sighting, this_transaction
 
-SHOWN = 3
+SIMILAR_SHOWN = 3
+RANKING_KEPT = 8  # so that a search for a missing resident also finds their poorer fits
 RACE_LIFE = timedelta(seconds=15)
 MOST_CORRECTED = 50
 LOOKS_FROM_EACH_END = 30  # someone who sits for hours is judged by how they came in, and by how they look now
-RESULT = ["certainty", "resident", "ranking", "evidence", "claim", "teaches", "ruled_out", "similar", "needs_judging"]
-TEMPLATE = ["template", "template_rows", "template_version", "template_at"]
+PICTURE = ["best_look", "silhouette", "top", "bottom", "in_company"]
+RESULT = ["certainty", "resident", "ranking", "evidence", "claim", "teaches", "ruled_out", "hidden", "similar"]
+TEMPLATE = ["template", "template_rows", "template_version"]
+SEEN = ["started_at", "seen_at", "ended", "listed_in", "needs_judging", "posture", "wheelchair"]
+
+LOOKS = f"""
+SELECT track, sequence, merit, posture, moving, CASE WHEN version = %s THEN descriptor END
+FROM unnest(%s::uuid[]) AS track, LATERAL (
+    (SELECT * FROM care_look WHERE track_id = track ORDER BY sequence LIMIT {LOOKS_FROM_EACH_END})
+    UNION ALL (
+        SELECT * FROM (SELECT * FROM care_look WHERE track_id = track ORDER BY sequence OFFSET {LOOKS_FROM_EACH_END})
+        AS later ORDER BY sequence DESC LIMIT {LOOKS_FROM_EACH_END}
+    )
+) AS looks
+"""
+PICTURES = """
+SELECT track_id, sequence, silhouette, top, bottom, in_company
+FROM unnest(%s::uuid[], %s::bigint[]) AS wanted (track_id, sequence) JOIN care_look USING (track_id, sequence)
+"""
+
+
+class StoredLook(NamedTuple):
+    sequence: int
+    merit: float
+    posture: str
+    moving: bool
+    descriptor: bytes | None
 
 
 class Matcher:
@@ -35,70 +65,111 @@ class Matcher:
         self._revisit: set[Any] = set()
 
     def refresh(self) -> None:
-        revision = Site.get().gallery_revision
-        if revision != self._revision:
+        revisions = bulk.rows("SELECT gallery_revision FROM care_site") or [[Site.get().gallery_revision]]
+        if revisions[0][0] != self._revision:
             use_site_metric(self.method)
-            self._list = TemplateList(self.method.day(*load_people(self.method)), self.method.version)
-            self._revision = revision
+            enrolled, learned = load_people(self.method)
+            self._list = TemplateList(self.method.day(enrolled, learned), self.method.version)
+            self._enrolled = list(enrolled)
+            self._staff = set(Resident.objects.filter(staff=True).values_list("pk", flat=True))
+            self._revision = revisions[0][0]
         self._list.refresh()
 
-    def decide(self, track: Track) -> list[str]:
-        """Sets the result on a locked track, and returns the names of the fields to save."""
-        track.needs_judging, changed = False, _choose_silhouette(track)
-        descriptors = self._descriptors(track)
-        if descriptors is None:
-            return [*changed, "needs_judging"]
-        template, day = self.method.template(descriptors), self._list.day
-        verdict = day.judge(sighting(track, self._list.rooms.get(track.camera_id, ""), template), descriptors)
-        track.template, track.template_rows = to_blob(template), len(template)
-        track.template_version, track.template_at = self.method.version, timezone.now()
-        track.similar = [(str(id), score) for id, score in day.similar(descriptors, SHOWN + 1) if id != track.id][
-            :SHOWN
-        ]
-        track.ranking, track.evidence, track.claim = verdict.ranking[:SHOWN], verdict.evidence, asdict(verdict.claim)
-        track.teaches, track.ruled_out = verdict.teaches, verdict.ruled_out
-        if track.certainty != Certainty.CONFIRMED:
-            track.certainty, track.resident_id = verdict.certainty, verdict.person
-        self._list.judged_here(track)
-        self._revisit.update(verdict.revisit)
-        return [*changed, *TEMPLATE, *RESULT]
+    def forget(self) -> None:
+        """After a failed transaction, the copy may hold what the database does not."""
+        self._revision = None
+
+    def decide(self, tracks: Sequence[Track], moved: Sequence[Track] = ()) -> None:
+        """Judge and save locked tracks. Those that have only `moved` keep their results."""
+        stamp, looks = this_transaction(), self._looks([track.id for track in tracks])
+        judged, unjudged = [], list(moved)
+        for track in tracks:
+            _note_posture(track, looks[track.id])
+            track.needs_judging = False
+            if (descriptors := _descriptors(looks[track.id])) is None:
+                unjudged.append(track)
+            else:
+                track.listed_in = stamp
+                self._judge(track, descriptors)
+                judged.append(track)
+        for track in unjudged:
+            track.listed_in = track.listed_in and stamp
+        bulk.update(judged, [*SEEN, *TEMPLATE, *RESULT])
+        bulk.update(unjudged, SEEN)
+        _choose_pictures(tracks, looks)
+
+    def verdict(self, track: Track) -> Verdict:
+        """As it stands, without saving it."""
+        descriptors = _descriptors(self._looks([track.id])[track.id])
+        if descriptors is None or track.listed_in is None:
+            return Verdict()
+        return self._list.day.judge(sighting(track, self.method.template(descriptors)), descriptors)
 
     def revisit(self, also: Iterable[UUID] = (), rounds: int = 1) -> list[Track]:
-        """Judge again the tracks that recent results bear on. One lock at a time, so that workers cannot deadlock."""
+        """Judge again the tracks that recent results bear on."""
         self._revisit.update(also)
         revised = []
         for _ in range(rounds):
             ids, self._revisit = self._revisit, set()
-            for id in sorted(ids):
+            if ids:
                 with transaction.atomic():
-                    for track in (
-                        Track.objects.filter(id=id).select_for_update(no_key=True).defer("template", "silhouette")
-                    ):
-                        track.save(update_fields=self.decide(track))
-                        revised.append(track)
+                    self.decide(tracks := locked_tracks(ids))
+                revised += tracks
         self._revisit = set()  # The chain stops here, so the work for one batch is bounded.
         return revised
 
     def settle(self) -> list[Track]:
         """Judge what carers have corrected, and any name that two workers have just given at once."""
-        listed = Track.objects.filter(template_at__gt=timezone.now() - RACE_LIFE, resident__isnull=False)
-        twice = listed.values("resident").annotate(tracks=Count("id")).filter(tracks__gt=1).values("resident")
-        raced = listed.filter(resident__in=twice, seen_at__gt=timezone.now() - RACE_LIFE)
-        corrected = Track.objects.filter(needs_judging=True)[:MOST_CORRECTED]
+        lately = timezone.now() - RACE_LIFE
+        named = Track.objects.filter(resident__in=Resident.objects.all(), seen_at__gt=lately, listed_in__isnull=False)
+        twice = named.values("resident").annotate(tracks=Count("id")).filter(tracks__gt=1).values("resident")
+        raced, corrected = named.filter(resident__in=twice), Track.objects.filter(needs_judging=True)[:MOST_CORRECTED]
         return self.revisit([*raced.values_list("id", flat=True), *corrected.values_list("id", flat=True)], rounds=2)
 
-    def _descriptors(self, track: Track) -> Descriptors | None:
-        usable = track.looks.filter(version=self.method.version, descriptor__isnull=False)
-        rows = usable.values_list("sequence", "descriptor")
-        ends = dict(rows.order_by("sequence")[:LOOKS_FROM_EACH_END])
-        if len(ends) == LOOKS_FROM_EACH_END:
-            ends |= dict(rows.order_by("-sequence")[:LOOKS_FROM_EACH_END])
-        return from_blob(b"".join(ends[sequence] or b"" for sequence in sorted(ends)), len(ends)) if ends else None
+    def _judge(self, track: Track, descriptors: Descriptors) -> None:
+        template, day = self.method.template(descriptors), self._list.day
+        denied = self._enrolled if track.visitor else track.denied
+        verdict = day.judge(replace(sighting(track, template), denied=denied), descriptors)
+        track.template, track.template_rows = to_blob(template), len(template)
+        track.template_version, track.evidence, track.claim = self.method.version, verdict.evidence, vars(verdict.claim)
+        similar = day.similar(descriptors, SIMILAR_SHOWN + 1)
+        track.similar = [(str(id), score) for id, score in similar if id != track.id][:SIMILAR_SHOWN]
+        # A doubtful fit to one of the staff is kept nowhere, as it would be a history of where they were.
+        left_out = self._staff.union(denied)
+        track.ranking = [entry for entry in verdict.ranking if entry[0] not in left_out][:RANKING_KEPT]
+        track.teaches, track.ruled_out = verdict.teaches, verdict.ruled_out or track.visitor
+        if track.certainty != Certainty.CONFIRMED:
+            staff = verdict.person in self._staff and verdict.person not in denied
+            unsaid = verdict.ranking and verdict.ranking[0][0] in left_out and not staff
+            track.certainty = Certainty.UNIDENTIFIED if unsaid else verdict.certainty
+            track.resident_id = None if unsaid else verdict.person
+        track.hidden = track.resident_id in self._staff
+        self._list.judged(track)
+        self._revisit.update(verdict.revisit)
+
+    def _looks(self, ids: Collection[UUID]) -> dict[UUID, list[StoredLook]]:
+        looks = defaultdict(list)
+        for id, *columns in bulk.rows(LOOKS, self.method.version, list(ids)) if ids else []:
+            looks[id].append(StoredLook(*columns))
+        for each in looks.values():
+            each.sort()
+        return looks
 
 
-def _choose_silhouette(track: Track) -> list[str]:
-    best = track.looks.order_by("-merit", "sequence").values_list("sequence", "silhouette").first()
-    if best is None or best[0] == track.best_look:
-        return []
-    track.best_look, track.silhouette = best
-    return ["best_look", "silhouette"]
+def _descriptors(looks: list[StoredLook]) -> Descriptors | None:
+    blobs = [look.descriptor for look in looks if look.descriptor]
+    return from_blob(b"".join(blobs), len(blobs)) if blobs else None
+
+
+def _note_posture(track: Track, looks: list[StoredLook]) -> None:
+    if looks:
+        moves = [look.posture == Posture.SEATED for look in looks if look.moving]
+        track.posture, track.wheelchair = looks[-1].posture, sum(moves) >= max(2, len(moves) / 2)
+
+
+def _choose_pictures(tracks: Sequence[Track], looks: dict[UUID, list[StoredLook]]) -> None:
+    best = {track: max(looks[track.id], key=lambda look: look.merit).sequence for track in tracks if looks[track.id]}
+    if changed := {track.id: track for track, sequence in best.items() if sequence != track.best_look}:
+        for id, *picture in bulk.rows(PICTURES, list(changed), [best[track] for track in changed.values()]):
+            vars(changed[id]).update(zip(PICTURE, picture, strict=True))
+        bulk.update(list(changed.values()), PICTURE)

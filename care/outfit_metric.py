@@ -26,9 +26,9 @@ def adapt(method: Method) -> None:
         return
     tracks = Track.objects.filter(template_version=method.version, claim__independent=True, claim__named=True)
     views: dict[object, dict[int, Floats]] = defaultdict(dict)
-    for track in tracks.filter(template_at__isnull=False).order_by("started_at").defer("silhouette").iterator(200):
+    for track in tracks.filter(listed_in__isnull=False).order_by("started_at").defer("silhouette").iterator(200):
         outfit = layout.outfits(from_blob(track.template or b"", 1))[0]
-        if outfit.any():
+        if outfit.any() and track.camera_id:
             views[track.resident_id, timezone.localdate(track.started_at)][track.camera_id] = outfit
     people = [np.stack(list(cameras.values())) for cameras in views.values() if len(cameras) > 1]
     adapted = adapt_if_better(people)

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from channels.layers import get_channel_layer
+from django.db import transaction
 from redis import RedisError
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,8 @@ def viewers_group(camera_id: int) -> str:
 
 
 def changed() -> None:
-    send(PAGES, {"type": "changed"})
+    """Pages reread at once, so this is for what people do and for alerts, and not for each look."""
+    transaction.on_commit(lambda: send(PAGES, {"type": "changed"}))
 
 
 def send(group: str, event: dict[str, Any]) -> None:

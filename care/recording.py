@@ -1,21 +1,24 @@
 """Commit a batch of a camera's events. Repeating it, or changing the order of batches, changes nothing."""
 
 import logging
+import math
 from collections.abc import Mapping
 from uuid import UUID
 
-from django.conf import settings
-from django.db import transaction
+import numpy as np
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from analysis.method import Method
-from analysis.pictures import photo, silhouette
+from analysis.pictures import photo, silhouette, thinned
+from analysis.sides import WALKING_M_S, side_shown
 from capture import messages
 from capture.messages import BadMessage, Batch, LookTaken, Receipt, TrackEnd, encode
+from care import bulk
 from care.blobs import to_blob
-from care.events import Arrival, Opened, lock_tracks, open_batch
+from care.events import Arrival, Opened, locked_tracks, make_tracks, open_batch
 from care.matching import Matcher
-from care.models import Camera, Look, Position, Track
+from care.models import Camera, Look, Position, Site, Track
 
 log = logging.getLogger(__name__)
 
@@ -23,60 +26,77 @@ log = logging.getLogger(__name__)
 def record(
     matcher: Matcher, camera: Camera, batch: Batch, offsets_s: Mapping[UUID, float]
 ) -> tuple[Receipt, list[Track]]:
-    """Returns the tracks that have a new result."""
-    opened = open_batch(batch.envelopes, offsets_s)
-    looks = _described_looks(matcher.method, camera, opened)
+    """Also returns the tracks that have news. An event that would fail at each resend is refused, alone."""
     matcher.refresh()
+    try:
+        return _record(matcher, camera, open_batch(batch.envelopes, offsets_s))
+    except (OperationalError, InterfaceError):  # The database is at fault, and the box will resend.
+        matcher.forget()
+        raise
+    except Exception:
+        log.exception("camera %d: a batch of %d could not be recorded", camera.pk, len(batch.envelopes))
+        matcher.forget()
+    if len(batch.envelopes) == 1:
+        return Receipt([], [(batch.envelopes[0].key, "the server could not record it")]), []
+    receipts = [record(matcher, camera, Batch([envelope]), offsets_s)[0] for envelope in batch.envelopes]
+    committed, refused = [k for each in receipts for k in each.committed], [k for r in receipts for k in r.refused]
+    return Receipt(committed, refused), []
+
+
+def _record(matcher: Matcher, camera: Camera, opened: Opened) -> tuple[Receipt, list[Track]]:
+    looks = [] if camera.presence_only else _described_looks(matcher.method, camera, opened)
     with transaction.atomic():
-        tracks = lock_tracks(camera.pk, opened)
-        positions = []
+        tracks, positions = {track.id: track for track in locked_tracks(make_tracks(camera, opened))}, []
         for arrival in opened.arrivals:
             track = tracks[arrival.event.track]
             track.started_at, track.seen_at = min(track.started_at, arrival.at), max(track.seen_at, arrival.at)
             track.ended |= isinstance(arrival.event, TrackEnd)
-            if isinstance(arrival.event, messages.Position):
-                across_m, ahead_m = arrival.event.spot
-                positions.append(
-                    Position(track=track, sequence=arrival.key[1], at=arrival.at, across_m=across_m, ahead_m=ahead_m)
-                )
-        Position.objects.bulk_create(positions, ignore_conflicts=True)
+            if isinstance(arrival.event, messages.Position) and not track.erased:
+                spot = dict(zip(("across_m", "ahead_m"), arrival.event.spot, strict=True))
+                positions.append(Position(track_id=track.id, sequence=arrival.key[1], at=arrival.at, **spot))
         looks = [look for look in looks if look.track_id in tracks and not tracks[look.track_id].erased]
-        Look.objects.bulk_create(looks, ignore_conflicts=True)
-        looked_at = [tracks[id] for id in sorted({look.track_id for look in looks})]
-        for track in tracks.values():
-            track.template_at = track.template_at and timezone.now()
-            results = matcher.decide(track) if track in looked_at else []
-            track.save(update_fields=["started_at", "seen_at", "ended", "template_at", *results])
-    return opened.receipt(), looked_at + matcher.revisit()
+        bulk.insert_new(positions)
+        bulk.insert_new(looks)
+        looked_at = {look.track_id for look in looks}
+        moved = [track for id, track in tracks.items() if id not in looked_at]
+        matcher.decide([track for id, track in tracks.items() if id in looked_at], moved)
+    return opened.receipt(), [*tracks.values(), *matcher.revisit()]
 
 
 def _described_looks(method: Method, camera: Camera, opened: Opened) -> list[Look]:
     """Done before any row is locked, since this is the slow part."""
-    looks, oldest = [], timezone.now() - settings.LOOK_LIFE
+    looks, now = [], timezone.now()
     for arrival in opened.arrivals:
-        if isinstance(arrival.event, LookTaken) and arrival.at > oldest:
+        fresh = (now - arrival.at).total_seconds() < 3600  # under the least that a site may keep looks for
+        if isinstance(arrival.event, LookTaken) and (fresh or now - arrival.at < Site.get().look_life):
             try:
                 looks.append(_described(method, camera, arrival, arrival.event))
             except BadMessage as error:
                 opened.refuse(arrival, str(error))
-            except Exception:  # It would fail again at each resend, and hold up the events beside it.
-                log.exception("camera %d: look %d could not be described", camera.pk, arrival.key[1])
-                opened.refuse(arrival, "the look could not be described")
     return looks
 
 
 def _described(method: Method, camera: Camera, arrival: Arrival, event: LookTaken) -> Look:
     look = event.look.unpack()
-    descriptor = method.describe(look)
+    descriptor, small = method.describe(look), thinned(look)
+    if descriptor is not None and not np.isfinite(descriptor).all():
+        descriptor = None
+    picture = silhouette(small)
     return Look(
         track_id=event.track,
         sequence=arrival.key[1],
         at=arrival.at,
         packed=encode(event.look.without_colour()),
         merit=look.area_px / (1 + 4 * look.quality.faults),
-        silhouette=silhouette(look),
+        silhouette=picture.png,
+        top=picture.top,
+        bottom=picture.bottom,
         photo=photo(look) if camera.colour_pictures else None,
+        posture=look.posture.value,
+        side=side_shown(small, event.velocity).value,
+        moving=math.hypot(*event.velocity) > WALKING_M_S,
+        in_company=look.quality.merged,
         version=method.version,
         descriptor=None if descriptor is None else to_blob(descriptor),
-        enrols=descriptor is not None and method.can_enrol(descriptor),
+        enrols=descriptor is not None and method.can_enrol(descriptor) and not look.quality.merged,
     )

@@ -1,34 +1,65 @@
-"""Keep little."""
+"""Keep little. It runs each minute, a bounded amount at a time, so that no worker is long kept from live looks."""
+
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from care.models import Alert, Boot, Look, Position, Track
+from care.models import Alert, AuditEntry, Boot, Crossing, Delivery, Device, Gap, Hold, Look, Position, Site, Track
 
-TRACKS_AT_A_TIME = 2000  # it runs each minute, and must not keep a worker from live looks for long
+AUTOMATIC_BACKUP_LIFE = timedelta(days=14)
+AT_A_TIME = 20_000  # more than 300 people bring in a minute
 
 
 def clean_up() -> None:
-    now = timezone.now()
-    look_limit, sighting_limit = now - settings.LOOK_LIFE, now - settings.SIGHTING_LIFE
-    Look.objects.filter(at__lt=look_limit).delete()
-    Position.objects.filter(at__lt=look_limit).delete()
-    leave_template_list(Track.objects.filter(template_at__isnull=False, seen_at__lt=look_limit))
-    strangers = Track.objects.filter(
-        template_at__isnull=False, ruled_out=True, seen_at__lt=now - settings.STRANGER_LOOK_LIFE
-    )
-    Look.objects.filter(track__in=strangers).delete()
-    leave_template_list(strangers)
-    open_alerts = Alert.objects.filter(resolved_at=None)
-    old = Track.objects.filter(started_at__lt=sighting_limit, seen_at__lt=sighting_limit).exclude(
-        alerts__in=open_alerts
-    )
-    Track.objects.filter(id__in=old.values("id")[:TRACKS_AT_A_TIME]).only("id").delete()
-    Boot.objects.filter(heard_at__lt=sighting_limit).delete()
+    now, site = timezone.now(), Site.get()
+    _forget_measurements(now - site.look_life, now - timedelta(minutes=site.stranger_minutes))
+    _forget_history(now - timedelta(days=site.sighting_days))
+    _delete_some(AuditEntry.objects.filter(at__lt=now - timedelta(days=site.audit_months * 365 / 12)))
     Session.objects.filter(expire_date__lt=now).delete()
+    for backup in settings.AUTOMATIC_BACKUPS.glob("before-*.zip"):
+        if backup.stat().st_mtime < (now - AUTOMATIC_BACKUP_LIFE).timestamp():
+            backup.unlink()
+
+
+def _forget_measurements(limit: datetime, stranger_limit: datetime) -> None:
+    _delete_some(Look.objects.filter(at__lt=limit))
+    Position.objects.filter(at__lt=limit).delete()
+    listed = Track.objects.filter(listed_in__isnull=False)
+    leave_template_list(listed.filter(seen_at__lt=limit))
+    Track.objects.filter(ended=False, seen_at__lt=limit).update(ended=True)  # Their boxes died.
+    forget_measurements(listed.filter(ruled_out=True, seen_at__lt=stranger_limit))
+    staff = Track.objects.filter(resident__staff=True, seen_at__lt=stranger_limit)
+    _delete_some(staff.exclude(crossings__alert__in=Alert.objects.open()))
+
+
+def _forget_history(limit: datetime) -> None:
+    def held(start: str, end: str) -> Exists:
+        return Exists(Hold.objects.filter(since__lte=OuterRef(end), until__gte=OuterRef(start)))
+
+    _delete_some(Alert.objects.filter(Q(cancelled=True) | Q(resolved_at__lt=limit), ~held("at", "at"), at__lt=limit))
+    alerted = Exists(Crossing.objects.filter(track=OuterRef("pk")))
+    old = Track.objects.filter(~held("started_at", "seen_at"), ~alerted, started_at__lt=limit, seen_at__lt=limit)
+    _delete_some(old, AT_A_TIME // 5)
+    Gap.objects.filter(~held("since", "until"), until__lt=limit).delete()
+    _delete_some(Delivery.objects.filter(alert=None, created_at__lt=limit))
+    Device.objects.filter(deliveries=None, reached_at__lt=limit).delete()
+    Boot.objects.filter(heard_at__lt=limit).delete()
+
+
+def _delete_some(rows: QuerySet[Any], most: int = AT_A_TIME) -> None:
+    rows.model._base_manager.filter(pk__in=rows.values("pk")[:most]).only("pk").delete()
+
+
+def forget_measurements(tracks: QuerySet[Track]) -> None:
+    Look.objects.filter(track__in=tracks).delete()
+    Position.objects.filter(track__in=tracks).delete()
+    leave_template_list(tracks)
 
 
 def leave_template_list(tracks: QuerySet[Track]) -> None:
-    tracks.update(template=None, template_rows=0, template_version="", template_at=None, similar=[], teaches=False)
+    gone = {"template": None, "template_rows": 0, "template_version": "", "listed_in": None}
+    tracks.update(**gone, similar=[], claim={}, teaches=False)

@@ -8,10 +8,10 @@ from care.models import Alert, Camera, Resident, Site, Track
 NOT_WORKING = "The server is not processing what the cameras see."
 
 
-def camera_faults() -> dict[Camera, str]:
+def camera_faults(site: Site) -> dict[Camera, str]:
     """Every camera, with why it is not watching: empty if it is."""
-    site_fault = "" if Site.get().working else NOT_WORKING
-    return {camera: camera.fault or site_fault for camera in Camera.objects.all()}
+    site_fault = "" if site.working else NOT_WORKING
+    return {camera: camera.fault or site_fault for camera in Camera.objects.filter(retired=False)}
 
 
 def method_rejects_strangers() -> bool:
@@ -19,14 +19,15 @@ def method_rejects_strangers() -> bool:
 
 
 def site_status() -> dict[str, object]:
-    faults = camera_faults()
+    faults = camera_faults(site := Site.get())
     return {
         "cameras": len(faults),
         "cameras_watching": sum(not fault for fault in faults.values()),
-        "residents": Resident.objects.count(),
-        "tracks": Track.objects.count(),
-        "tracks_named": Track.objects.filter(resident__isnull=False).count(),
-        "open_alerts": Alert.objects.filter(resolved_at=None).count(),
-        "workers_working": Site.get().working,
+        "residents": Resident.objects.filter(staff=False).count(),
+        "tracks": Track.objects.shown().count(),
+        "tracks_named": Track.objects.shown().filter(resident__isnull=False).count(),
+        "open_alerts": Alert.objects.open().count(),
+        "workers_working": site.working,
+        "alarm_working": site.alarm_working,
         "method": settings.METHOD,
     }

@@ -1,26 +1,37 @@
+"""What workers do. Each job imports what it needs, since beat loads this module too."""
+
+import time
 from functools import cache
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from celery import shared_task
-from celery.signals import task_prerun
+from celery import Task, shared_task
+from celery.signals import before_task_publish, task_prerun
 from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
 
 from analysis.methods import load_method
 from capture.messages import Batch, decode_upward, encode
-from care import push, retention
-from care.labels import labels
-from care.models import Camera, Site
+from care import bulk, push, retention
+from care.alerts import exits
+from care.labels import label, resident_names
+from care.models import Camera, Site, Track
 
 if TYPE_CHECKING:
     from care.matching import Matcher
+
+CAMERA_FIELDS = ["room", "presence_only", "colour_pictures"]
 
 
 @task_prerun.connect
 def _drop_dead_connections(**_: object) -> None:
     close_old_connections()
+
+
+@before_task_publish.connect(sender="care.tasks.pulse")
+def _note_when_sent(headers: dict[str, object], **_: object) -> None:
+    headers["sent_s"] = time.time()
 
 
 @cache
@@ -32,28 +43,66 @@ def _matcher() -> "Matcher":
 
 @shared_task
 def record_batch(camera_id: int, data: bytes, offsets_s: dict[str, float]) -> None:
-    from care.recording import record  # The web server and beat import this module too, and need no OpenCV.
+    from care.recording import record
 
-    camera, batch = Camera.objects.filter(pk=camera_id).first(), decode_upward(data)
-    if camera and isinstance(batch, Batch):
-        receipt, decided = record(_matcher(), camera, batch, {UUID(boot): s for boot, s in offsets_s.items()})
-        results = {str(track.id): label for track, label in labels(decided).items()}
-        push.send(push.PAGES, {"type": "changed", "camera": camera_id, "results": results})
+    cameras, batch = bulk.load(Camera, CAMERA_FIELDS, "id = %s", camera_id), decode_upward(data)
+    if cameras and isinstance(batch, Batch):
+        receipt, tracks = record(_matcher(), cameras[0], batch, {UUID(boot): s for boot, s in offsets_s.items()})
+        _tell_pages(tracks)
         push.send(push.box_group(camera_id), {"type": "relay", "data": encode(receipt)})
 
 
+def _tell_pages(tracks: list[Track]) -> None:
+    names = resident_names() if any(track.ranking or track.resident_id for track in tracks) else {}
+    results = {
+        str(track.id): {
+            "label": label(track, names),
+            "camera": track.camera_id,
+            "room": track.room,
+            "resident": None if track.hidden else track.resident_id,
+            "certainty": track.certainty,
+            "seen_s": track.seen_at.timestamp(),
+        }
+        for track in tracks
+    }
+    push.send(push.PAGES, {"type": "results", "results": results})
+
+
 @shared_task
-def pulse() -> None:
-    """Shows pages that beat, the broker and a worker all work."""
+def judge_exit(alert_id: int) -> None:
     _matcher().refresh()
-    if _matcher().settle():
-        push.changed()
-    Site.set(pulse_at=timezone.now())
+    exits.judge_exit(alert_id, lambda track: _matcher().verdict(track).excluded)
+
+
+@shared_task
+def settle() -> None:
+    _matcher().refresh()
+    if revised := _matcher().settle():
+        _tell_pages(revised)
+
+
+@shared_task(bind=True)
+def pulse(task: "Task[[], None]") -> None:
+    """Shows pages that beat, the broker and a worker all work."""
+    waited_s = time.time() - getattr(task.request, "sent_s", time.time())
+    settle()
+    Site.set(pulse_at=timezone.now(), queue_delay_s=max(waited_s, 0))
 
 
 @shared_task
 def clean_up() -> None:
+    from care import erasure
+
     retention.clean_up()
+    erasure.scrub_if_wanted()
+    read_uploads()
+
+
+@shared_task
+def read_uploads() -> None:
+    from care import enrolment_recordings
+
+    enrolment_recordings.read_uploads(_matcher().method)
 
 
 @shared_task

@@ -1,50 +1,56 @@
-"""A worker's copy of the template list: the last day's tracks, whichever worker judged them."""
+"""A worker's copy of the template list: the last day's tracks, whichever worker judged them.
 
-from datetime import datetime, timedelta
+Changes are found by transaction id and not by time, so neither a slow commit nor another host's clock can hide one.
+"""
+
+import time
 from uuid import UUID
 
-from django.conf import settings
-from django.utils import timezone
-
 from analysis.method import Claim, Day, Sighting, Template
+from care import bulk
 from care.blobs import from_blob
-from care.models import Camera, Track
+from care.models import Track
 
-COMMIT_LAG = timedelta(seconds=10)  # a change may become visible this long after the time that it carries
-SWEEP_EVERY = timedelta(seconds=30)
+SWEEP_EVERY_S = 30
+AT_A_TIME = 200
 
 
-def sighting(track: Track, room: str, template: Template) -> Sighting:
+def sighting(track: Track, template: Template) -> Sighting:
     confirmed = track.resident_id if track.certainty == Track.Certainty.CONFIRMED else None
     times_s = track.started_at.timestamp(), track.seen_at.timestamp()
-    return Sighting(track.id, template, track.camera_id, room, *times_s, confirmed, track.denied)
+    return Sighting(track.id, template, track.camera_id or 0, track.room, *times_s, confirmed, track.denied)
+
+
+def this_transaction() -> int:
+    return int(bulk.rows("SELECT pg_current_xact_id()::text::bigint")[0][0])
 
 
 class TemplateList:
     def __init__(self, day: Day, version: str) -> None:
         self.day, self._version = day, version
-        self.rooms: dict[int, str] = {}
-        self._stamps: dict[UUID, datetime | None] = {}
-        self._read_at: datetime | None = None
-        self._swept_at = timezone.now()
+        self._stamps: dict[UUID, int | None] = {}
+        self._read_up_to = 0  # every transaction before this one had ended at the last reading
+        self._swept_s = time.monotonic()
 
     def refresh(self) -> None:
-        now = timezone.now()
-        self.rooms = dict(Camera.objects.values_list("id", "room"))
-        listed = Track.objects.filter(template_version=self._version, template_at__gt=now - settings.LOOK_LIFE)
-        recent = listed.filter(template_at__gt=self._read_at - COMMIT_LAG) if self._read_at else listed
-        stale = [id for id, at in recent.values_list("id", "template_at") if self._stamps.get(id) != at]
-        for track in listed.filter(id__in=stale).defer("silhouette").iterator(200):
-            template = from_blob(track.template or b"", track.template_rows)
-            self.day.put(sighting(track, self.rooms.get(track.camera_id, ""), template), Claim(**track.claim))
-            self._stamps[track.id] = track.template_at
-        if now - self._swept_at > SWEEP_EVERY:
-            for id in self._stamps.keys() - set(listed.values_list("id", flat=True)):
+        sweep = time.monotonic() - self._swept_s > SWEEP_EVERY_S
+        ((ended,),) = bulk.rows("SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint")
+        query = "SELECT id, listed_in FROM care_track WHERE listed_in >= %s AND template_version = %s"
+        stamps = dict(bulk.rows(query, 0 if sweep else self._read_up_to, self._version))
+        stale = [id for id, stamp in stamps.items() if self._stamps.get(id) != stamp]
+        fields = "camera_id room started_at seen_at certainty resident_id denied claim listed_in template template_rows"
+        for start in range(0, len(stale), AT_A_TIME):
+            where = "id = ANY(%s) AND template_version = %s"
+            for track in bulk.load(Track, fields.split(), where, stale[start : start + AT_A_TIME], self._version):
+                template = from_blob(track.template or b"", track.template_rows)
+                self.day.put(sighting(track, template), Claim(**track.claim))
+                self.judged(track)
+        if sweep:
+            for id in self._stamps.keys() - stamps.keys():
                 self.day.drop(id)
                 del self._stamps[id]
-            self._swept_at = now
-        self._read_at = now
+            self._swept_s = time.monotonic()
+        self._read_up_to = ended
 
-    def judged_here(self, track: Track) -> None:
-        """Should the transaction fail, the stamp will not match the database's, and the track is read again."""
-        self._stamps[track.id] = track.template_at
+    def judged(self, track: Track) -> None:
+        self._stamps[track.id] = track.listed_in

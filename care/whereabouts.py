@@ -1,12 +1,62 @@
-"""Where each resident was last seen."""
+"""Where each resident was last seen, and who is in each room."""
 
-from django.db.models import OuterRef, Subquery
+from collections import defaultdict
+from dataclasses import dataclass
 
-from care.models import Resident, Track
+from django.db.models import Exists, OuterRef, Subquery
+from django.utils import timezone
+
+from care.models import Resident, Template, Track
+from care.models.tracks import IN_VIEW_FOR
+
+BOARD_FIELDS = [
+    "room",
+    "camera",
+    "started_at",
+    "seen_at",
+    "ended",
+    "certainty",
+    "resident",
+    "best_look",
+    "visitor",
+    "hidden",
+]
 
 
-def last_sightings() -> list[tuple[Resident, Track | None]]:
-    latest = Track.objects.filter(resident=OuterRef("pk")).order_by("-seen_at").values("id")[:1]
-    residents = list(Resident.objects.annotate(last_id=Subquery(latest)))
-    tracks = Track.objects.select_related("camera").defer("template").in_bulk(r.last_id for r in residents if r.last_id)
-    return [(resident, tracks.get(resident.last_id)) for resident in residents]
+@dataclass(frozen=True)
+class Whereabouts:
+    resident: Resident
+    track: Track | None
+    enrolled: bool
+
+
+def in_view() -> list[Track]:
+    """Oldest first."""
+    now = timezone.now()
+    return list(Track.objects.light().filter(ended=False, seen_at__gt=now - IN_VIEW_FOR).order_by("started_at", "id"))
+
+
+def whereabouts() -> list[Whereabouts]:
+    """Of two cameras that see someone at once, the one that saw them first is kept, so the room does not flap."""
+    theirs = Track.objects.filter(resident=OuterRef("pk"))
+    steady = theirs.filter(ended=False, seen_at__gt=timezone.now() - IN_VIEW_FOR).order_by("started_at", "id")
+    residents = list(
+        Resident.objects.filter(staff=False).annotate(
+            steady=Subquery(steady.values("id")[:1]),
+            latest=Subquery(theirs.order_by("-seen_at").values("id")[:1]),
+            enrolled=Exists(Template.objects.filter(resident=OuterRef("pk"))),
+        )
+    )
+    ids = [resident.steady or resident.latest for resident in residents]
+    tracks = Track.objects.only(*BOARD_FIELDS).in_bulk([id for id in ids if id])
+    return [Whereabouts(each, tracks.get(id), each.enrolled) for each, id in zip(residents, ids, strict=True)]
+
+
+def by_room() -> dict[str, list[Track]]:
+    """Who is in view now. Someone whom two cameras have named shows once."""
+    rooms, named = defaultdict(list), set()
+    for track in in_view():
+        if not track.hidden and track.resident_id not in named:
+            rooms[track.room].append(track)
+            named |= {track.resident_id} - {None}
+    return rooms

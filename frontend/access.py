@@ -1,16 +1,17 @@
-"""Every view needs a login, through Django's middleware. These are for views that need more."""
+"""Who may use a view. Each address in `reidweb.urls` is wrapped in one of these."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec
+from typing import Any
 
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 
 from care.models import User
 
-Arguments = ParamSpec("Arguments")
-View = Callable[Concatenate[HttpRequest, Arguments], HttpResponse]
+View = Callable[..., HttpResponseBase]
+Role = User.Role
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -18,11 +19,21 @@ def signed_in(request: HttpRequest) -> User:
     return request.user
 
 
-def managers_only(view: View[Arguments]) -> View[Arguments]:
-    @wraps(view)
-    def guarded(request: HttpRequest, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponse:
-        if not signed_in(request).is_manager:
-            raise PermissionDenied
-        return view(request, *args, **kwargs)
+def _only(*roles: Role) -> Callable[[View], View]:
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+            if signed_in(request).role not in roles:
+                raise PermissionDenied
+            return view(request, **arguments)
 
-    return guarded
+        return guarded
+
+    return guard
+
+
+anyone = login_not_required
+any_login = _only(*Role)
+carers = _only(Role.CARER, Role.MANAGER)
+installers = _only(Role.INSTALLER, Role.MANAGER)
+managers = _only(Role.MANAGER)

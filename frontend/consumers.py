@@ -5,20 +5,30 @@ import time
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
+from uuid import UUID
 
+import msgspec
 from channels.auth import get_user
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
-from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
+from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.db import Error as DatabaseFault
 
 from care import push
 from care.ingest import BadMessage, Link, Revoked, watched
 from care.models import User
 
-POLICY_VIOLATION = 1008
+POLICY_VIOLATION, TRY_AGAIN_LATER = 1008, 1013
 COALESCE_S = 0.05
 TICK_S = 2.0  # a page that hears nothing for three of these says NOT LIVE
+
+
+class Relay(AsyncWebsocketConsumer):
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels would visit the database's thread before each message, and most of these need no database."""
+        await getattr(self, get_handler_name(message))(message)
 
 
 class NoSuchSocket(AsyncWebsocketConsumer):
@@ -26,7 +36,7 @@ class NoSuchSocket(AsyncWebsocketConsumer):
         await self.close()
 
 
-class IngestConsumer(AsyncWebsocketConsumer):
+class IngestConsumer(Relay):
     link: Link | None = None
 
     async def connect(self) -> None:
@@ -44,6 +54,11 @@ class IngestConsumer(AsyncWebsocketConsumer):
                 outcome = await database_sync_to_async(link.receive)(bytes_data or b"")
             except (BadMessage, Revoked) as error:
                 return await self._refuse(error)
+            except DatabaseFault:
+                self.link = None
+                return await self.close(TRY_AGAIN_LATER, "the server's database is not working")
+            if outcome.alert_in_s:
+                self._announcing = asyncio.create_task(_announce(outcome.alert_in_s))
             for reply in outcome.replies:
                 await self.send(bytes_data=reply)
             if outcome.preview:
@@ -67,19 +82,28 @@ class IngestConsumer(AsyncWebsocketConsumer):
         )
 
 
-class PageConsumer(AsyncJsonWebsocketConsumer):
+async def _announce(after_s: float) -> None:
+    await asyncio.sleep(after_s)
+    await push.send_async(push.PAGES, {"type": "changed"})
+
+
+class PageConsumer(Relay):
     """Tells a page that something changed, with the new results. A camera's page also gets its previews."""
 
     _sender: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
         self._camera: int | None = self.scope["url_route"]["kwargs"].get("camera")
-        self._results: dict[str, str] = {}
+        self._results: dict[str, Any] = {}
+        self._user: User | None = None
         self._preview: dict[str, Any] | None = None
         self._changed, self._news = False, asyncio.Event()
         headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
         if urlsplit(headers.get(b"origin", "")).netloc != headers.get(b"host") or not await self._allowed():
             return await self.close()
+        self._enrolling = []
+        with suppress(ValueError):
+            self._enrolling = [UUID(id) for id in parse_qs(self.scope["query_string"].decode()).get("track", [])]
         self.groups = [push.PAGES] if self._camera is None else [push.PAGES, push.viewers_group(self._camera)]
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
@@ -94,10 +118,18 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         await self.close(POLICY_VIOLATION)
 
     async def changed(self, event: dict[str, Any]) -> None:
-        if self._camera is not None and event.get("camera") == self._camera:
-            self._results |= event["results"]
         self._changed = True
         self._news.set()
+
+    async def results(self, event: dict[str, Any]) -> None:
+        if self._user and self._user.sees_residents:
+            self._results |= {
+                track: result
+                for track, result in event["results"].items()
+                if (result["resident"] if self._camera is None else result["camera"] == self._camera)
+            }
+        if self._results:
+            self._news.set()
 
     async def preview(self, event: dict[str, Any]) -> None:
         self._preview = event
@@ -110,7 +142,8 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         )
         scope: Any = {"session": session}
         user = await get_user(scope)
-        return isinstance(user, User) and (self._camera is None or user.is_manager)
+        self._user = user if isinstance(user, User) and (self._camera is None or user.sets_up_cameras) else None
+        return self._user is not None
 
     async def _keep_sending(self) -> None:
         ticked_s = -TICK_S
@@ -121,16 +154,17 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
                     if not await self._allowed():
                         return
                     if self._camera is not None:
-                        await push.send_async(
-                            push.box_group(self._camera), {"type": "relay", "data": watched(3 * TICK_S)}
-                        )
+                        request = watched(3 * TICK_S, self._enrolling)
+                        await push.send_async(push.box_group(self._camera), {"type": "relay", "data": request})
                 news = {"changed": self._changed, "results": self._results, "preview": self._preview}
                 self._changed, self._results, self._preview = False, {}, None
                 self._news.clear()
-                await self.send_json(news)
+                await self.send(msgspec.json.encode(news).decode())
                 await asyncio.sleep(COALESCE_S)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._news.wait(), ticked_s + TICK_S - time.monotonic())
+        except DatabaseFault:
+            pass  # The page says NOT LIVE, and connects again.
         finally:
             with suppress(RuntimeError):  # It has closed already.
                 await self.close()

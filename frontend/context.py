@@ -3,23 +3,40 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
-from care.labels import labels
-from care.models import Alert
+from care.alerts.notices import Notice, notices
+from care.models import Alert, Device, Site, User
 from care.status import camera_faults, method_rejects_strangers
+
+DEVICE = "device"  # the session's key for this browser's Device
+
+
+def open_notices(request: HttpRequest) -> list[Notice]:
+    """Those that nobody has claimed come first, and of those the exits. They are read once for a request."""
+    if "open_notices" not in vars(request):
+        found = notices(Alert.objects.open().select_related("claimed_by").order_by("-at"))
+        kinds = [Alert.Kind.EXIT, Alert.Kind.UNSEEN, Alert.Kind.FAULT]
+        found.sort(key=lambda notice: (bool(notice.alert.claimed_at), kinds.index(Alert.Kind(notice.alert.kind))))
+        vars(request)["open_notices"] = found
+    return list(vars(request)["open_notices"])
+
+
+def this_device(request: HttpRequest) -> Device | None:
+    return Device.objects.filter(key=key).first() if (key := request.session.get(DEVICE)) else None
 
 
 def every_page(request: HttpRequest) -> dict[str, Any]:
     """Alerts and unwatched rooms show whichever page is open."""
-    if not request.user.is_authenticated:
+    if not isinstance(user := getattr(request, "user", None), User):
         return {}
-    faults = camera_faults()
-    alerts = list(Alert.objects.filter(resolved_at=None).select_related("track__camera", "exit").order_by("-at"))
-    names = labels(alert.track for alert in alerts)
+    faults = camera_faults(site := Site.get())
     return {
+        "site": site,
         "faults": faults,
         "unwatched": sorted({camera.room for camera, fault in faults.items() if fault}),
         "simulated": any(camera.simulated for camera in faults),
-        "alerts": [(alert, names[alert.track]) for alert in alerts],
+        "open_notices": open_notices(request) if user.sees_residents else [],
+        "device": this_device(request),
         "method": settings.METHOD,
         "rejects_strangers": method_rejects_strangers(),
+        "rereading": "Reread" in request.headers,
     }

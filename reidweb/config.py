@@ -1,6 +1,7 @@
 """What the environment may set. docs/settings.md describes each value."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import available_timezones
@@ -29,8 +30,10 @@ class Config(msgspec.Struct, frozen=True, rename=_variable):
     prototypes: str = ""
     time_zone: str = ""
     workers: Annotated[int, msgspec.Meta(ge=1, le=256)] = min(os.cpu_count() or 1, 4)
-    stranger_minutes: Annotated[int, msgspec.Meta(ge=1, le=1440)] = 15
-    host: str = "127.0.0.1"
+    # `reidweb up` sets these from its options.
+    network: str = ""
+    certificate: str = ""
+    key: str = ""
     # `reidweb demo` sets these for the processes that it starts.
     demo: bool = False
     demo_name: str = ""
@@ -40,6 +43,10 @@ class Config(msgspec.Struct, frozen=True, rename=_variable):
             raise ValueError(f"REIDWEB_METHOD is {self.method!r}, but must be one of {', '.join(METHODS)}")
         if self.time_zone and self.time_zone not in available_timezones():
             raise ValueError(f"REIDWEB_TIME_ZONE is {self.time_zone!r}, but must be a zone such as Europe/London")
+        if self.network and not re.fullmatch(r"([a-z0-9][a-z0-9-]{0,62}\.){0,9}[a-z][a-z0-9-]{0,62}", self.network):
+            raise ValueError(f"--network is {self.network!r}, but must be a name such as reidweb.local")
+        if self.certificate and not self.network:
+            raise ValueError("--certificate needs --network, with the name that is in the certificate")
         if self.prototypes and not Path(self.prototypes).is_file():
             raise ValueError(f"REIDWEB_PROTOTYPES is {self.prototypes!r}, which is not a file")
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from analysis.errors import UserError
 from reidweb.folders import SiteFolder, private_folder, write_secret
-from reidweb.services.site import PYTHON, Address, free_port, run_site
-from reidweb.services.supervisor import Program
+from reidweb.services.site import LOOPBACK, Address, free_port, run_site
+from reidweb.services.supervisor import PYTHON, Program
 from simulation.home.rooms import Room
 
-HOST, USUAL_PORT = "127.0.0.1", 8000
+USUAL_PORT = 8000
 LOGIN = "demo"
 START_UP_S = 5  # of the daemons, so that they do not miss the start of the simulated day
 
@@ -49,7 +49,7 @@ def attached_camera(wanted: str) -> DemoCamera:
 def run_demo(given: Sequence[DemoCamera], port: int | None) -> None:
     """With no cameras given, it plays the simulated home."""
     site, password = SiteFolder(), secrets.token_urlsafe(12)
-    address = Address(HOST, _usual_or_any_port() if port is None else free_port(HOST, port))
+    address = Address(LOOPBACK, _usual_or_any_port() if port is None else free_port(LOOPBACK, port))
 
     def prepare() -> list[Program]:
         from care.demo import prepare_demo
@@ -73,9 +73,9 @@ def _simulated_cameras() -> list[DemoCamera]:
 
 def _usual_or_any_port() -> int:
     try:
-        return free_port(HOST, USUAL_PORT)
+        return free_port(LOOPBACK, USUAL_PORT)
     except UserError:
-        return free_port(HOST, 0)
+        return free_port(LOOPBACK, 0)
 
 
 def _daemon(site: SiteFolder, address: Address, number: int, camera_and_token: tuple[DemoCamera, str]) -> Program:

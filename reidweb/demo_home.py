@@ -2,13 +2,14 @@
 
 import sys
 
-from django.db import transaction
+from django.conf import settings
+from django.utils import timezone
 
-from capture.messages import PackedLook, encode
-from capture.offline import subject_tracks
+from analysis.methods import load_method
 from care.demo import consenting
-from care.enrolment import add_template
-from care.models import Camera, Exit, Resident, Track
+from care.enrolment_recordings import enrol_from
+from care.models import Camera, Exit, Resident, Site, Track
+from simulation.home.cast import Mobility
 from simulation.home.day import Home
 from simulation.home.layout import exit_threshold
 from simulation.home.rooms import Room
@@ -18,7 +19,9 @@ def furnish() -> None:
     Camera.objects.update(simulated=True)
     Track.objects.all().delete()  # The day starts again.
     hall = Camera.objects.get(name=Room.HALL)
-    Exit.objects.update_or_create(camera=hall, name="the front door", defaults={"threshold": exit_threshold()})
+    drawn = {"threshold": exit_threshold(), "tested_at": timezone.now()}
+    Exit.objects.update_or_create(camera=hall, name="the front door", defaults=drawn)
+    Site.set(name="Simulated home", contact="the nurse on call (simulated)")
     home = Home()
     for number, member in enumerate(home.enrolled, 1):
         if Resident.objects.filter(name=member.name).exists():
@@ -26,6 +29,5 @@ def furnish() -> None:
         print(f"Enrolling {member.name}, in another day's clothes.", file=sys.stderr)
         resident = consenting(member.name)
         resident.room, resident.simulated = str(number), True
-        with transaction.atomic():
-            for looks in subject_tracks(home.enrolment(member), enrolling=True):
-                add_template(resident, [encode(PackedLook.of(look)) for look in looks])
+        resident.cannot_walk = member.mobility == Mobility.WHEELCHAIR
+        enrol_from(home.enrolment(member), resident, load_method(settings.METHOD, settings.PROTOTYPES), True)

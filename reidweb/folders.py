@@ -14,6 +14,9 @@ from filelock import FileLock, Timeout
 from analysis.errors import UserError
 from reidweb.config import Config, read_config
 
+_PACKAGE = Path(__file__).parent
+ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent  # in a wheel, or in a checkout
+
 
 def open_folder(path: Path) -> Path:
     """Others may pass through folders made here, but not list them. Those that exist are left as they are."""
@@ -44,6 +47,9 @@ class SiteFolder:
         self.path = self.config.data_folder / ("demo" if self.config.demo else "site")
         self.postgres = self.path / "postgres"
         self.logs = self.path / "logs"
+        self.backups = self.path / "backups"
+        self.authority = self.path / "authority" / f"{self.config.network}.crt"
+        self.issued = self.path / "issued" / self.config.network  # Caddy's certificates
         self.run = self.path / "run"
         # A link to a folder with a short path, since a socket's may be only about 100 bytes long.
         self._sockets = self.run / "sockets"

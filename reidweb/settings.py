@@ -6,28 +6,34 @@ from pathlib import Path
 
 import dj_database_url
 
-from reidweb.folders import SiteFolder
+from reidweb.folders import ASSETS, SiteFolder
 
 _site = SiteFolder()
 _config = _site.config
-_package = Path(__file__).parent
-_assets = _package if (_package / "templates").is_dir() else _package.parent  # in a wheel, or in a checkout
 
 METHOD = _config.method
 PROTOTYPES = Path(_config.prototypes).absolute() if _config.prototypes else None
 DEMO = _config.demo
 DEMO_OWN_NAME = (_config.demo and _config.demo_name) or None  # set for `demo --camera`
-LOOK_LIFE = timedelta(hours=24)
-STRANGER_LOOK_LIFE = LOOK_LIFE if DEMO else timedelta(minutes=_config.stranger_minutes)
-SIGHTING_LIFE = timedelta(days=30)
+SITE_FOLDER, AUTOMATIC_BACKUPS = _site.path, _site.backups
+NETWORK_NAME = _config.network
+AUTHORITY = _site.authority if NETWORK_NAME and not _config.certificate else None
+PUSH_SERVICES = (".fcm.googleapis.com", ".push.apple.com", ".push.services.mozilla.com", ".notify.windows.com")
 
 SECRET_KEY = _site.secret_key()
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", _config.host]
+ALLOWED_HOSTS = [NETWORK_NAME] if NETWORK_NAME else ["127.0.0.1", "localhost"]
 TIME_ZONE = _config.zone
 LANGUAGE_CODE = "en-gb"
 
-INSTALLED_APPS = ["django.contrib.auth", "django.contrib.contenttypes", "django.contrib.sessions", "care", "frontend"]
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "axes",
+    "care",
+    "frontend",
+]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "frontend.middleware.browser_policy",
@@ -38,15 +44,16 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 ROOT_URLCONF = "reidweb.urls"
 STATIC_URL = "/static/"
-STATIC_ROOT = _assets / "static"
+STATIC_ROOT = ASSETS / "static"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_assets / "templates"],
+        "DIRS": [ASSETS / "templates"],
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
@@ -63,12 +70,21 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME, AXES_LOCKOUT_TEMPLATE = 6, timedelta(minutes=5), "locked_out.html"
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # One person's guesses must not lock the night staff out.
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "board"
 # Cookies ignore the port, so the demo and a real site on one computer need different names.
 SESSION_COOKIE_NAME = f"reidweb-{_site.path.name}-session"
 CSRF_COOKIE_NAME = f"reidweb-{_site.path.name}-csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _config.host != "127.0.0.1"
+if NETWORK_NAME:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 30 * 86400, True, True
+else:  # These four ask for TLS, and on loopback nothing leaves the computer.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": dj_database_url.parse(_site.database_url, conn_max_age=None, conn_health_checks=True)}
@@ -87,12 +103,14 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_SERIALIZER = "msgpack"
 CELERY_ACCEPT_CONTENT = ["msgpack"]
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_PUBLISH_RETRY = False  # the box resends
+CELERY_TIMEZONE = "UTC"
+CELERY_TASK_DEFAULT_PRIORITY = 3  # as care.queue.Priority.LIVE
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_DB_REUSE_MAX = 100_000  # or Celery reconnects for every task
 CELERY_BEAT_SCHEDULE = {
-    "pulse": {"task": "care.tasks.pulse", "schedule": 5, "options": {"expires": 5}},
+    "pulse": {"task": "care.tasks.pulse", "schedule": 5, "options": {"expires": 15}},
     "clean_up": {"task": "care.tasks.clean_up", "schedule": 60, "options": {"expires": 60}},
     "learn": {"task": "care.tasks.learn", "schedule": 3600, "options": {"expires": 3600}},
 }
@@ -100,8 +118,15 @@ CELERY_BEAT_SCHEDULE = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"timed": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "timed": {"class": "reidweb.logs.Discreet", "format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},  # Its warnings quote the addresses that were asked for.
+        "uvicorn": {"handlers": [], "level": "WARNING", "propagate": True},
+        # These quote usernames, and addresses that hold passwords.
+        **{name: {"level": "CRITICAL"} for name in ("axes", "apprise", "urllib3")},
+    },
 }

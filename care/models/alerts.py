@@ -1,31 +1,117 @@
-from django.db import models
+from datetime import timedelta
 
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from care.models.access import User
 from care.models.cameras import Exit
-from care.models.people import User
+from care.models.people import Resident
 from care.models.tracks import Track
+
+REPEAT_UNCLAIMED = timedelta(seconds=60)
+ESCALATE_AFTER = timedelta(minutes=3)
+REPEAT_CLAIMED = timedelta(minutes=5)
+LATE = timedelta(seconds=15)
+
+
+class AlertManager(models.Manager["Alert"]):
+    def raised(self) -> models.QuerySet["Alert"]:
+        return self.filter(cancelled=False, raised_at__lte=timezone.now())
+
+    def lasting(self, kind: str) -> models.QuerySet["Alert"]:
+        """Those whose cause is still there, resolved or not."""
+        return self.exclude(cause="").filter(kind=kind)
+
+    def open(self) -> models.QuerySet["Alert"]:
+        return self.raised().filter(resolved_at=None)
 
 
 class Alert(models.Model):
-    """Someone has left by an exit."""
+    class Kind(models.TextChoices):
+        EXIT = "exit"
+        UNSEEN = "unseen", "Not seen"
+        FAULT = "fault", "System fault"
 
-    # The key of the crossing, so that a repeat raises no second alert.
-    boot = models.UUIDField()
-    sequence = models.BigIntegerField()
-    track = models.ForeignKey(Track, models.CASCADE, related_name="alerts")
+    class Outcome(models.TextChoices):
+        SAFE = "safe", "They are safe"
+        NOT_A_RESIDENT = "not_a_resident", "It was not a resident"
+        NOBODY = "nobody", "Nobody left"
+        REPORTED = "reported", "It has been reported"
+        SEEN = "seen", "They were seen again"
+        CLEARED = "cleared", "The fault cleared"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    at = models.DateTimeField()  # when it happened
+    raised_at = models.DateTimeField()  # until then it is pending, and a worker may cancel it
+    cancelled = models.BooleanField(default=False)
     exit = models.ForeignKey(Exit, models.SET_NULL, null=True)
-    alone = models.BooleanField()
-    at = models.DateTimeField()
-    received_at = models.DateTimeField()
+    resident = models.ForeignKey(Resident, models.CASCADE, null=True, related_name="alerts")  # who is not seen
+    subject = models.CharField(max_length=500)  # the door's name, or the fault in words
+    cause = models.CharField(max_length=60, blank=True)  # set while it lasts, so it makes one alert
+    harmless = models.BooleanField(default=False)  # it fired only because its door fires for anyone
+
+    claimed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    claimed_at = models.DateTimeField(null=True)
+    snoozed_until = models.DateTimeField(null=True)
+    escalated_at = models.DateTimeField(null=True)
+    resolved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     resolved_at = models.DateTimeField(null=True)
-    resolved_by = models.ForeignKey(User, models.SET_NULL, null=True)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    note = models.TextField(max_length=1000, blank=True)
+
+    announced = models.CharField(max_length=40, blank=True)  # the last `ring` that was sent out
+    escalation_announced = models.BooleanField(default=False)
+    finished = models.BooleanField(default=False)  # nothing more will be sent
+
+    objects = AlertManager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["boot", "sequence"], name="one_alert")]
-        indexes = [models.Index(fields=["at"], name="open_alerts", condition=models.Q(resolved_at=None))]
+        constraints = [models.UniqueConstraint(fields=["cause"], condition=~Q(cause=""), name="one_alert_a_cause")]
+        indexes = [
+            models.Index(fields=["-at"], name="alert_history"),
+            models.Index(fields=["at"], name="open_alerts", condition=Q(resolved_at=None, cancelled=False)),
+            models.Index(fields=["raised_at"], name="to_announce", condition=Q(finished=False)),
+        ]
 
     def __str__(self) -> str:
         return f"alert {self.pk}"
 
     @property
     def late(self) -> bool:
-        return (self.received_at - self.at).total_seconds() > 15
+        return self.kind == self.Kind.EXIT and self.raised_at - self.at > LATE
+
+    @property
+    def snoozed(self) -> bool:
+        return bool(self.snoozed_until and self.snoozed_until > timezone.now())
+
+    @property
+    def ring(self) -> str:
+        """It changes each time that the alert should sound, and is empty while it should not.
+
+        It follows from the clock alone, so a page sounds on time with every other process dead.
+        """
+        now = timezone.now()
+        if self.resolved_at or self.snoozed:
+            return ""
+        if self.claimed_at is None:
+            return f"unclaimed {(now - self.raised_at) // REPEAT_UNCLAIMED}"
+        repeats = (now - self.claimed_at) // REPEAT_CLAIMED
+        return f"claimed {repeats}" if repeats > 0 else ""
+
+
+class Crossing(models.Model):
+    """One track's way out. People who leave together share an alert."""
+
+    # The message's key, so that a repeat raises nothing more.
+    boot = models.UUIDField()
+    sequence = models.BigIntegerField()
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="crossings")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="crossings")
+    alone = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["track", "boot", "sequence"], name="one_crossing")]
+
+    def __str__(self) -> str:
+        return f"crossing {self.pk}"

@@ -1,33 +1,53 @@
-from django.contrib.auth.models import AbstractUser
+from datetime import time
+
 from django.db import models
+from django.utils import timezone
+
+from care.models.site import between
 
 
-class User(AbstractUser):
-    class Role(models.TextChoices):
-        CARER = "carer"
-        MANAGER = "manager"
-
-    role = models.CharField(max_length=10, choices=Role, default=Role.CARER)
-
-    @property
-    def is_manager(self) -> bool:
-        return self.is_superuser or self.role == self.Role.MANAGER
+class PeopleManager(models.Manager["Resident"]):
+    def get_queryset(self) -> models.QuerySet["Resident"]:
+        return super().get_queryset().defer("photograph")
 
 
 class Resident(models.Model):
+    """Anyone who can be enrolled, so also a member of staff."""
+
     class Basis(models.TextChoices):
-        CONSENT = "consent", "The resident's own consent"
+        CONSENT = "consent", "Their own consent"
         ATTORNEY = "attorney", "Consent of an attorney or deputy"
         BEST_INTERESTS = "best_interests", "A recorded best-interests decision"
 
     name = models.CharField(max_length=120)
     room = models.CharField("bedroom", max_length=40, blank=True)
+    staff = models.BooleanField(
+        "member of staff", default=False, help_text="They raise no exit alert, and no history is kept of them."
+    )
     simulated = models.BooleanField(default=False)
+    may_leave_alone = models.BooleanField(default=False, help_text="No alert if it can only be them who left.")
+    cannot_walk = models.BooleanField(default=False, help_text="Someone who walks out is then never taken for them.")
+    photograph = models.BinaryField(null=True)  # JPEG, uploaded for the missing-person sheet
+
+    unseen_minutes = models.PositiveIntegerField(
+        "alert when not seen for this many minutes",
+        null=True,
+        blank=True,
+        validators=between(5, 2880),
+        help_text="Leave empty for the home's usual limit.",
+    )
+    quiet_from = models.TimeField("quiet hours start", default=time(20))
+    quiet_until = models.TimeField("quiet hours end", default=time(8))
+    away_until = models.DateTimeField(null=True, blank=True)
+    snoozed_until = models.DateTimeField(null=True, blank=True)
+    expected_since = models.DateTimeField(default=timezone.now)  # time unseen is counted from here at the earliest
 
     # The authority to hold their biometric data. It is blank once withdrawn.
     basis = models.CharField("authority", max_length=20, choices=Basis, blank=True)
     given_by = models.CharField(max_length=120, blank=True)
     review_on = models.DateField(null=True, blank=True)
+
+    objects = PeopleManager()
 
     class Meta:
         ordering = ["name", "pk"]
@@ -39,6 +59,14 @@ class Resident(models.Model):
     def has_authority(self) -> bool:
         return bool(self.basis and self.given_by and self.review_on)
 
+    @property
+    def away(self) -> bool:
+        return bool(self.away_until and self.away_until > timezone.now())
+
+    @property
+    def snoozed(self) -> bool:
+        return bool(self.snoozed_until and self.snoozed_until > timezone.now())
+
 
 class Template(models.Model):
     """One enrolled track of a resident. Its depth looks are kept, so that any method can describe them afresh."""
@@ -47,6 +75,8 @@ class Template(models.Model):
     source = models.OneToOneField("Track", models.SET_NULL, null=True, related_name="enrolment")
     learned = models.BooleanField(default=False)  # added by the system, not by a manager
     created_at = models.DateTimeField(auto_now_add=True)
+    views = models.JSONField(default=dict)  # how many of the looks show each "posture side"
+    height_m = models.FloatField(null=True)  # if they stood
     looks = models.BinaryField()  # a MessagePack list of packed looks, without colour
 
     def __str__(self) -> str:
@@ -66,3 +96,16 @@ class Description(models.Model):
 
     def __str__(self) -> str:
         return self.version
+
+
+class Upload(models.Model):
+    """A recording to enrol from. It waits here because a worker may be on another computer."""
+
+    resident = models.OneToOneField(Resident, models.CASCADE, related_name="upload")
+    at = models.DateTimeField(auto_now=True)
+    archive = models.BinaryField(null=True)  # a zip of its depth alone; null once it has been read
+    despite_likeness = models.BooleanField(default=False)
+    result = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"upload {self.pk}"

@@ -1,18 +1,55 @@
 from datetime import timedelta
+from typing import Any
 from uuid import uuid4
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
-PULSE_LIFE = timedelta(seconds=25)
+PULSE_LIFE = timedelta(seconds=20)
+
+
+def between(least: int, most: int) -> list[Any]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 class Site(models.Model):
     """One row, for what belongs to the whole home."""
 
-    pulse_at = models.DateTimeField(null=True)  # when a worker last ran a job from beat
-    gallery_revision = models.UUIDField(default=uuid4)  # workers relearn the residents when it changes
+    name = models.CharField("name of the home", max_length=80, blank=True)
+    contact = models.CharField(
+        "who to escalate to", max_length=120, blank=True, help_text="A name and a telephone number."
+    )
+    unseen_minutes = models.PositiveIntegerField(
+        "alert when a resident is not seen for this many minutes",
+        default=360,
+        validators=between(5, 2880),
+        help_text="Quiet hours do not count. Each resident may have a limit of their own.",
+    )
+    stranger_minutes = models.PositiveIntegerField(
+        "minutes to keep the measurements of people who are not residents", default=15, validators=between(1, 1440)
+    )
+    look_hours = models.PositiveIntegerField(
+        "hours to keep the measurements of other sightings", default=24, validators=between(1, 72)
+    )
+    sighting_days = models.PositiveIntegerField(
+        "days to keep sightings and alerts", default=30, validators=between(3, 366)
+    )
+    audit_months = models.PositiveIntegerField("months to keep the audit trail", default=12, validators=between(1, 120))
+    heartbeat_url = models.URLField(
+        "outside heartbeat address",
+        max_length=500,
+        blank=True,
+        help_text="Fetched every minute while this server works, so that an outside service can tell you if it stops.",
+    )
 
+    setup_code_hash = models.CharField(max_length=64, blank=True)
+    push_key = models.TextField(blank=True)  # PEM; it signs Web Push messages
+    pulse_at = models.DateTimeField(null=True)  # when a worker last ran a job from beat
+    queue_delay_s = models.FloatField(default=0)  # how long that job had waited
+    alarm_at = models.DateTimeField(null=True)  # when the alarm process last went its round
+    gallery_revision = models.UUIDField(default=uuid4)  # workers relearn the residents when it changes
+    scrub_wanted = models.BooleanField(default=False)  # something was erased, and may linger in the database's files
     outfit_metric = models.BinaryField(null=True)  # adapted to this site; null for the shipped one
 
     def __str__(self) -> str:
@@ -33,3 +70,25 @@ class Site(models.Model):
     @property
     def working(self) -> bool:
         return self.pulse_at is not None and abs(timezone.now() - self.pulse_at) < PULSE_LIFE
+
+    @property
+    def alarm_working(self) -> bool:
+        return self.alarm_at is not None and abs(timezone.now() - self.alarm_at) < PULSE_LIFE
+
+    @property
+    def look_life(self) -> timedelta:
+        return timedelta(hours=self.look_hours)
+
+
+class Hold(models.Model):
+    """Sightings and alerts of this period outlast their usual time, for an incident."""
+
+    reason = models.CharField(max_length=200)
+    since = models.DateTimeField("from")
+    until = models.DateTimeField("to")
+
+    class Meta:
+        ordering = ["-since"]
+
+    def __str__(self) -> str:
+        return f"hold {self.pk}"

@@ -1,20 +1,57 @@
+from dataclasses import dataclass
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
-from django.views.decorators.http import require_POST
 
-from care import push
-from care.models import Alert
-from care.whereabouts import last_sightings
+from care import audit
+from care.labels import labels, resident_names
+from care.models import Alert, Site
+from care.status import camera_faults
+from care.whereabouts import Whereabouts, by_room, whereabouts
 from frontend.access import signed_in
+from frontend.context import open_notices
+
+CONCERNS = {Alert.Kind.EXIT: "MAY HAVE LEFT", Alert.Kind.UNSEEN: "NOT SEEN"}
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    where: Whereabouts
+    concern: str
+
+    @property
+    def order(self) -> tuple[bool, str, str]:
+        return not self.concern, self.concern, self.name.casefold()
 
 
 def board(request: HttpRequest) -> HttpResponse:
-    return render(request, "board.html", {"residents": last_sightings()})
+    if not signed_in(request).sees_residents:
+        return redirect("cameras")
+    audit.note_view(signed_in(request), "the board")
+    concerns: dict[int, str] = {}
+    for notice in sorted(open_notices(request), key=lambda notice: notice.alert.kind != Alert.Kind.EXIT):
+        concerns = {id: CONCERNS[Alert.Kind(notice.alert.kind)] for id in notice.residents} | concerns
+    names = resident_names()
+    cards = [Card(names.get(each.resident.pk, ""), each, concerns.get(each.resident.pk, "")) for each in whereabouts()]
+    return render(request, "board.html", {"cards": sorted(cards, key=lambda card: card.order)})
 
 
-@require_POST
-def resolve_alert(request: HttpRequest, pk: int) -> HttpResponse:
-    Alert.objects.filter(pk=pk, resolved_at=None).update(resolved_at=timezone.now(), resolved_by=signed_in(request))
-    push.changed()
-    return redirect("board")
+def rooms(request: HttpRequest) -> HttpResponse:
+    audit.note_view(signed_in(request), "the board")
+    present, faults = by_room(), camera_faults(Site.get())
+    named = labels(track for tracks in present.values() for track in tracks)
+    shown = [
+        {
+            "name": room,
+            "faults": {fault for camera, fault in faults.items() if camera.room == room and fault},
+            "people": [(track, named[track]) for track in present.get(room, [])],
+        }
+        for room in dict.fromkeys(camera.room for camera in faults)
+    ]
+    return render(request, "rooms.html", {"rooms": shown})
+
+
+def notices(request: HttpRequest) -> HttpResponse:
+    """What a page with no live part of its own rereads."""
+    return render(request, "base.html")

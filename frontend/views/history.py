@@ -1,26 +1,47 @@
-from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from collections.abc import AsyncIterator, Iterator
 
+from asgiref.sync import sync_to_async
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from care import audit
+from care.gaps import gaps_between
+from care.history import Cursor
 from care.labels import labels
-from care.models import Track
-from frontend.forms import HistoryFilter
+from frontend.access import signed_in
+from frontend.forms.searches import HistoryForm
 
 PAGE_SIZE = 50
 
 
 def history(request: HttpRequest) -> HttpResponse:
-    form = HistoryFilter(request.GET)
-    tracks = Track.objects.select_related("camera").defer("template", "silhouette").order_by("-started_at", "-id")
-    if form.is_valid():
-        chosen = {field: value for field, value in form.cleaned_data.items() if value}
-        # Paging from a row, not by an offset, costs the same on the last page as on the first.
-        if last := chosen.pop("before", None):
-            tracks = tracks.filter(
-                Q(started_at__lt=last.started_at) | Q(id__lt=last.id), started_at__lte=last.started_at
-            )
-        rows = list(tracks.filter(**chosen)[: PAGE_SIZE + 1])
-    else:
-        rows = []
-    older = rows[PAGE_SIZE - 1].id if len(rows) > PAGE_SIZE else None
-    return render(request, "history.html", {"form": form, "sightings": labels(rows[:PAGE_SIZE]), "older": older})
+    form = HistoryForm(request.GET).with_rooms()
+    if not form.is_valid():
+        return render(request, "history.html", {"form": form})
+    search, before = form.search(), form.cleaned_data["before"]
+    audit.note_view(signed_in(request), "the history", search.resident)
+    tracks = search.page(PAGE_SIZE + 1, before)
+    older = Cursor.at(tracks[PAGE_SIZE - 1]) if len(tracks) > PAGE_SIZE else None
+    since, until = older.started_at if older else search.since, before.started_at if before else search.until
+    rows = [(track.started_at, track, label, None) for track, label in labels(tracks[:PAGE_SIZE]).items()]
+    gaps = [(gap.until, None, "", gap) for gap in gaps_between(since, until, search.room)]
+    context = {"rows": sorted([*rows, *gaps], key=lambda row: row[0], reverse=True), "older": older and str(older)}
+    return render(request, "history.html", {"form": form, "found": bool(tracks), **context})
+
+
+def history_csv(request: HttpRequest) -> HttpResponseBase:
+    form = HistoryForm(request.GET)
+    if not form.is_valid():
+        return history(request)
+    search = form.search()
+    limits = "".join(f", {name} {value}" for name, value in vars(search).items() if value and name != "resident")
+    audit.note(signed_in(request), f"Exported the history{limits}", search.resident)
+    headers = {"Content-Disposition": f'attachment; filename="sightings-{timezone.localdate()}.csv"'}
+    return StreamingHttpResponse(_in_turn(search.csv()), content_type="text/csv; charset=utf-8", headers=headers)
+
+
+async def _in_turn(chunks: Iterator[str]) -> AsyncIterator[str]:
+    """Under ASGI, Django would gather a plain iterator in memory first."""
+    while chunk := await sync_to_async(lambda: next(chunks, ""))():
+        yield chunk

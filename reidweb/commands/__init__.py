@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from importlib.metadata import version
+from types import ModuleType
 
 from analysis.errors import UserError
 
@@ -15,6 +16,11 @@ COMMANDS = {
     "status": "Say how a running site is doing, as JSON.",
     "add-user": "Make a login.",
     "add-camera": "Make a camera, or give it a new token.",
+    "import-residents": "Add residents from a CSV or .xlsx file.",
+    "backup": "Write the whole site to one file.",
+    "restore": "Replace the site with a backup.",
+    "worker": "Share a site's work from another computer.",
+    "install-service": "Run `up`, `capture` or `worker` under systemd, so that it survives a power cut.",
     "capture": "Watch one camera or recording, and send what it sees to a site.",
     "track": "Find and follow the people in a recording.",
     "identify": "Name the people in recordings.",
@@ -55,14 +61,22 @@ def _dispatch(arguments: list[str]) -> None:
     if name.startswith("-"):
         _overview().parse_args([name])
     elif name in COMMANDS:
-        command = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
-        parser = argparse.ArgumentParser(f"reidweb {name}", description=COMMANDS[name])
-        command.add_arguments(parser)
-        command.run(parser.parse_intermixed_args(arguments[1:]))
+        _module(name).run(parse(name, arguments[1:]))
     else:
         from django.core.management import execute_from_command_line
 
         execute_from_command_line(["reidweb", *arguments])
+
+
+def parse(name: str, arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(f"reidweb {name}", description=COMMANDS[name])
+    _module(name).add_arguments(parser)
+    # Options may come between files, but not where the rest of the line is another command's.
+    return parser.parse_args(arguments) if name == "install-service" else parser.parse_intermixed_args(arguments)
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
 
 
 def _overview() -> argparse.ArgumentParser:

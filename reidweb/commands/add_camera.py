@@ -16,6 +16,7 @@ def run(arguments: Namespace) -> None:
     join_running_site()
     from django.core.exceptions import ValidationError
 
+    from care import audit
     from care.cameras import issue_token
     from care.models import Camera
 
@@ -31,3 +32,4 @@ def run(arguments: Namespace) -> None:
     except ValidationError as error:
         raise UserError(" ".join(error.messages)) from error
     print(issue_token(camera))
+    audit.note(audit.COMMAND_LINE, f"Gave camera {camera} a new token")

@@ -7,7 +7,7 @@ from analysis.errors import UserError
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name")
-    parser.add_argument("--role", choices=("carer", "manager"), default="carer")
+    parser.add_argument("--role", choices=("carer", "manager", "installer"), default="carer")
     parser.epilog = "The password is asked for, or read from standard input."
 
 
@@ -18,6 +18,7 @@ def run(arguments: Namespace) -> None:
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
 
+    from care import audit
     from care.models import User
 
     password = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
@@ -29,3 +30,4 @@ def run(arguments: Namespace) -> None:
     except ValidationError as error:
         raise UserError(" ".join(error.messages)) from error
     user.save()
+    audit.note(audit.COMMAND_LINE, f"Added the {user.role} {user}")

@@ -40,22 +40,29 @@ def run(arguments: Namespace) -> None:
 
     health = Health()
     frames = _frames(arguments, health.failed)
-    token = (
-        arguments.token_file.read_text("utf-8-sig") if arguments.token_file else os.getenv("REIDWEB_TOKEN", "")
-    ).strip()
-    if not (token.isascii() and token.isprintable() and token):
-        raise UserError("give the camera's token in --token-file or REIDWEB_TOKEN")
+    token = read_token(arguments)
     logging.getLogger("capture").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     os.umask(0o077)
-    # A token starts with its camera's own id, so a new token finds what was spooled under the old one.
-    camera = hashlib.sha256(token.partition(".")[0].encode()).hexdigest()[:16]
-    spool = arguments.spool or private_folder(read_config().data_folder / "spool") / f"{camera}.sqlite"
+    spool = arguments.spool or private_folder(read_config().data_folder / "spool") / f"{camera_key(token)}.sqlite"
     try:
         with FileLock(f"{spool}.lock", timeout=0):
             Daemon(Server(arguments.server, token, arguments.authority), Spool(spool), health).run(frames)
     except Timeout:
         raise UserError("another `reidweb capture` is running for this camera") from None
+
+
+def read_token(arguments: Namespace) -> str:
+    file: Path | None = arguments.token_file
+    token = (file.read_text("utf-8-sig") if file else os.getenv("REIDWEB_TOKEN", "")).strip()
+    if not (token.isascii() and token.isprintable() and token):
+        raise UserError("give the camera's token in --token-file or REIDWEB_TOKEN")
+    return token
+
+
+def camera_key(token: str) -> str:
+    """A token starts with its camera's own id, so a new token finds what was spooled under the old one."""
+    return hashlib.sha256(token.partition(".")[0].encode()).hexdigest()[:16]
 
 
 def _frames(arguments: Namespace, on_fault: Callable[[str], None]) -> Iterable["Frame"]:

@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    os.environ.update(REIDWEB_DEMO="1", REIDWEB_HOST="127.0.0.1")
+    os.environ.update(REIDWEB_DEMO="1", REIDWEB_NETWORK="", REIDWEB_CERTIFICATE="")
     os.environ.setdefault("REIDWEB_WORKERS", "1")
     if arguments.camera:
         account = pwd.getpwuid(os.getuid())

@@ -2,42 +2,47 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from analysis.errors import UserError
-
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, default=8000)
-    parser.add_argument("--host", help="this computer's name on the home's network; default: this computer only")
-    parser.add_argument("--certificate", type=Path, nargs=2, metavar=("CERT", "KEY"), help="PEM files, for --host")
+    parser.add_argument("--port", type=int, help="default: 8000, or 8443 with --network")
+    parser.add_argument(
+        "--network",
+        nargs="?",
+        const="reidweb.local",
+        metavar="NAME",
+        help="serve the home's network over TLS, as reidweb.local or NAME; default: this computer only",
+    )
+    parser.add_argument(
+        "--certificate",
+        type=Path,
+        nargs=2,
+        metavar=("CERT", "KEY"),
+        help="PEM files; default: the site's own authority",
+    )
 
 
 def run(arguments: Namespace) -> None:
-    import ssl
-
     from reidweb.folders import SiteFolder
-    from reidweb.services.site import Address, free_port, run_site
+    from reidweb.services.network import check_certificate, listening_address
+    from reidweb.services.site import LOOPBACK, Address, free_port, run_site
 
-    if arguments.host:
-        os.environ["REIDWEB_HOST"] = arguments.host
-    site = SiteFolder()
-    host, certificate = site.config.host, None
+    if arguments.network:
+        os.environ["REIDWEB_NETWORK"] = arguments.network.lower()
     if arguments.certificate:
-        certificate = arguments.certificate[0].resolve(strict=True), arguments.certificate[1].resolve(strict=True)
-        try:
-            ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(*certificate)
-        except ssl.SSLError as error:
-            raise UserError(f"{certificate[0]}: not a PEM certificate with {certificate[1]} as its key") from error
-    elif host != "127.0.0.1":
-        raise UserError(
-            "serving beyond this computer needs --certificate, so that nothing crosses the network in clear"
+        check_certificate(*arguments.certificate)
+        os.environ["REIDWEB_CERTIFICATE"], os.environ["REIDWEB_KEY"] = (
+            str(f.absolute()) for f in arguments.certificate
         )
-    address = Address(host, free_port(host, arguments.port), certificate)
+    site = SiteFolder()
+    name = site.config.network
+    port = (8443 if name else 8000) if arguments.port is None else arguments.port
+    address = Address(name or LOOPBACK, free_port(listening_address(name) if name else LOOPBACK, port), bool(name))
 
     def announce() -> None:
-        from care.models import User
+        from care import access
 
         print(f"reidweb is running at {address}")
-        if not User.objects.exists():
-            print("Make the first login with: reidweb add-user NAME --role manager")
+        if access.needs_setting_up():
+            print(f"Make the first manager at {address}set-up/ with this code: {access.new_setup_code()}")
 
     run_site(site, address, list, announce)

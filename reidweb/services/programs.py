@@ -1,4 +1,4 @@
-"""Install PostgreSQL and Valkey from conda-forge, with no need for root."""
+"""Install PostgreSQL, Valkey and Caddy from conda-forge, with no need for root."""
 
 import asyncio
 import os
@@ -6,6 +6,7 @@ import stat
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -13,8 +14,16 @@ from analysis.errors import UserError
 from reidweb.config import DEFAULT_DATA, IS_ROOT, Config
 from reidweb.folders import open_folder
 
+
+class Bundle(NamedTuple):
+    folder: str
+    title: str
+    packages: tuple[str, ...]
+
+
 # PostgreSQL's major version is part of the format of the data folder.
-PACKAGES = ("postgresql 18.*", "valkey-server 9.*")
+SERVERS = Bundle("servers", "PostgreSQL and Valkey", ("postgresql 18.*", "valkey-server 9.*"))
+PROXY = Bundle("proxy", "Caddy", ("caddy 2.*",))
 
 
 def programs_folder(config: Config) -> Path:
@@ -26,34 +35,32 @@ def programs_folder(config: Config) -> Path:
     return (DEFAULT_DATA if IS_ROOT and closed else data) / "programs"
 
 
-def installed_programs(config: Config) -> Path:
+def installed_programs(config: Config, bundle: Bundle = SERVERS) -> Path:
     """The folder of executables."""
     folder = open_folder(programs_folder(config))
-    prefix, done = folder / "servers", folder / "installed"
+    prefix, done = folder / bundle.folder, folder / f"{bundle.folder}.installed"
     with FileLock(folder / "lock"):
-        if not done.exists() or done.read_text() != repr(PACKAGES):
-            print("Installing PostgreSQL and Valkey. This happens once.", file=sys.stderr)
+        if not done.exists() or done.read_text() != repr(bundle.packages):
+            print(f"Installing {bundle.title}. This happens once.", file=sys.stderr)
             umask = os.umask(0o022)
             try:
-                asyncio.run(_install(prefix))
+                asyncio.run(_install(prefix, bundle))
             finally:
                 os.umask(umask)
-            done.write_text(repr(PACKAGES))
+            done.write_text(repr(bundle.packages))
     return prefix / "bin"
 
 
-async def _install(prefix: Path) -> None:
+async def _install(prefix: Path, bundle: Bundle) -> None:
     import rattler
 
     with tempfile.TemporaryDirectory(dir=prefix.parent) as cache:
         try:
             gateway = rattler.Gateway(cache_dir=Path(cache))
             machine = rattler.VirtualPackage.detect()
-            records = await rattler.solve(["conda-forge"], PACKAGES, gateway=gateway, virtual_packages=machine)
+            records = await rattler.solve(["conda-forge"], bundle.packages, gateway=gateway, virtual_packages=machine)
             print(f"Fetching {len(records)} packages, {sum(r.size or 0 for r in records) >> 20} MB.", file=sys.stderr)
             await rattler.install(records, prefix, cache_dir=Path(cache), show_progress=True)
         except Exception as error:  # rattler's errors share no base class
             why = str(error).splitlines()[0]
-            raise UserError(
-                f"cannot install PostgreSQL and Valkey ({why}); the first start needs the internet"
-            ) from error
+            raise UserError(f"cannot install {bundle.title} ({why}); the first start needs the internet") from error

@@ -55,6 +55,8 @@ def _postgres(site: SiteFolder, programs: Path) -> Program:
         "listen_addresses": "",
         "unix_socket_directories": sockets,
         "jit": "off",
+        "random_page_cost": 1.1,  # for a solid-state disk
+        "wal_recycle": "off",  # A recycled log file would keep what has been erased.
         # A failed statement's text and details may hold names.
         "log_min_error_statement": "panic",
         "log_error_verbosity": "terse",

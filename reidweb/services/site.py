@@ -12,27 +12,26 @@ from pathlib import Path
 from types import FrameType
 
 from analysis.errors import UserError
-from reidweb.folders import SiteFolder
+from reidweb.folders import SiteFolder, private_folder
+from reidweb.services.network import network_programs
+from reidweb.services.reserve import tend_reserve
 from reidweb.services.servers import running_servers
-from reidweb.services.supervisor import Program, Supervisor
+from reidweb.services.supervisor import PYTHON, Program, Supervisor
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-PYTHON = (sys.executable, "-P", "-m")
+LOOPBACK = "127.0.0.1"
+CELERY = [*PYTHON, "celery", "--app=reidweb.celery", "--quiet"]
+WORKER = [*CELERY, "worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 
 
 @dataclass(frozen=True)
 class Address:
     host: str
     port: int
-    certificate: tuple[Path, Path] | None = None  # with its key
+    tls: bool = False
 
     def __str__(self) -> str:
-        return f"{'https' if self.certificate else 'http'}://{self.host}:{self.port}/"
-
-    def answers(self) -> bool:
-        with suppress(OSError), socket.create_connection((self.host, self.port), 1):
-            return True
-        return False
+        return f"{'https' if self.tls else 'http'}://{self.host}:{self.port}/"
 
 
 def free_port(host: str, wanted: int) -> int:
@@ -68,17 +67,24 @@ def run_site(
         os.environ["REIDWEB_PROTOTYPES"] = str(Path(site.config.prototypes).absolute())
     with _until_stopped(), site.claimed(), running_servers(site) as tend_servers:
         load_django()
-        from django.core.management import call_command
+        from django.db import connections
 
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        from reidweb.backup import migrate
+
+        migrate(site)
         programs = [*_programs(site, address), *prepare()]
         with Supervisor(site, "site", programs, site.run).running() as group:
-            group.wait_until(address.answers, "web")
+            group.wait_until(
+                lambda: _listening(socket.AF_INET, (LOOPBACK, address.port)), "caddy" if address.tls else "web"
+            )
+            group.wait_until(lambda: not address.tls or _listening(socket.AF_UNIX, str(_web_socket(site))), "web")
             site.address_file.write_text(str(address))
             announce()
             sys.stdout.flush()
+            connections.close_all()
             while True:
                 time.sleep(1)
+                tend_reserve(site)
                 tend_servers()
                 group.tend()
 
@@ -86,19 +92,30 @@ def run_site(
 def _programs(site: SiteFolder, address: Address) -> list[Program]:
     from capture.messages import MAX_FRAME_BYTES
 
-    web = [*PYTHON, "uvicorn", "reidweb.asgi:application", f"--host={address.host}", f"--port={address.port}"]
-    web += [f"--ws-max-size={MAX_FRAME_BYTES}", "--ws-per-message-deflate=false", "--lifespan=off"]
-    web += ["--log-level=warning", "--no-server-header", "--no-proxy-headers", "--timeout-graceful-shutdown=2"]
-    if address.certificate:
-        web += [f"--ssl-certfile={address.certificate[0]}", f"--ssl-keyfile={address.certificate[1]}"]
-    celery = [*PYTHON, "celery", "--app=reidweb.celery", "--quiet"]
-    worker = [*celery, "worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    web = [*PYTHON, "uvicorn", "reidweb.asgi:application", "--lifespan=off", "--timeout-graceful-shutdown=2"]
+    web += [f"--ws-max-size={MAX_FRAME_BYTES}", "--ws-per-message-deflate=false"]
+    web += ["--log-level=warning", "--no-server-header"]
+    if address.tls:  # Only Caddy can reach this socket, so what it says of the client is believed.
+        web += [f"--uds={_web_socket(site)}", "--forwarded-allow-ips=*"]
+    else:
+        web += [f"--host={LOOPBACK}", f"--port={address.port}", "--no-proxy-headers"]
     return [
         Program("web", web, role="web"),
         # This scheduler keeps no file, and needs none: a job that a restart puts off is none the worse.
-        Program("beat", [*celery, "beat", "--scheduler=celery.beat:Scheduler"]),
-        *(Program(f"worker-{number + 1}", worker) for number in range(site.config.workers)),
+        Program("beat", [*CELERY, "beat", "--scheduler=celery.beat:Scheduler"]),
+        Program("alarm", [*PYTHON, "reidweb.alarm"]),
+        *(Program(f"worker-{number + 1}", WORKER) for number in range(site.config.workers)),
+        *(network_programs(site, address.port, _web_socket(site)) if address.tls else []),
     ]
+
+
+def _web_socket(site: SiteFolder) -> Path:
+    return private_folder(site.sockets / "web") / "socket"
+
+
+def _listening(family: socket.AddressFamily, address: object) -> bool:
+    with socket.socket(family) as probe:
+        return probe.connect_ex(address) == 0  # type: ignore[arg-type]
 
 
 class _Stop(BaseException):

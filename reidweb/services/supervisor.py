@@ -19,6 +19,7 @@ from reidweb.folders import SiteFolder
 
 STOP_WAIT_S = 8
 START_WAIT_S = 120
+PYTHON = (sys.executable, "-P", "-m")
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ class Supervisor:
             lines += [f"user={program.user}"] if program.user else []
         lines += [f"[group:{self._name}]", "programs=" + ",".join(program.name for program in self._programs)]
         configuration = self._site.run / f"{self._name}.conf"
-        configuration.write_text("\n".join(lines))
+        if not configuration.exists() or configuration.read_text() != "\n".join(lines):  # The disk may be full.
+            configuration.write_text("\n".join(lines))
         return subprocess.Popen(
             [sys.executable, "-m", "supervisor.supervisord", "--configuration", configuration],
             cwd=self._folder,

@@ -1,0 +1,79 @@
+"""The alarm process. It needs only PostgreSQL, so phones still ring when the broker and the workers are dead."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+
+import requests
+from django.db import close_old_connections, connection
+from django.utils import timezone
+
+from care import push
+from care.alerts.announcing import announce
+from care.alerts.delivering import deliver, take_due
+from care.alerts.faults import FaultWatch
+from care.alerts.unseen import check_unseen
+from care.models import Site
+
+log = logging.getLogger(__name__)
+
+ROUND_S = 0.3
+SENDERS = 12  # a dead service holds one for seconds at a time
+HEARTBEAT_S = 60
+
+
+class Alarm:
+    def __init__(self) -> None:
+        self._faults, self._senders = FaultWatch(), ThreadPoolExecutor(SENDERS)
+        self._sending: list[Future[None]] = []
+        self._jobs: dict[Callable[[], bool | None], float] = {
+            self._faults.check: 3,
+            check_unseen: 10,
+            announce: 0,
+            self._send_due: 0,
+            self._show_life: 5,
+            self._beat_outside: HEARTBEAT_S,
+        }
+        self._due_s = dict.fromkeys(self._jobs, 0.0)
+
+    def run(self) -> None:
+        while True:
+            self.go_round()
+            time.sleep(ROUND_S)
+
+    def go_round(self) -> None:
+        for job, every_s in self._jobs.items():
+            if time.monotonic() >= self._due_s[job]:
+                self._due_s[job] = time.monotonic() + every_s
+                try:
+                    if job():
+                        push.changed()
+                except Exception:  # One job's fault must not silence the others.
+                    log.exception("%s failed", job.__name__)
+                    close_old_connections()
+                    self._due_s[job] = time.monotonic() + 2
+                    self._due_s[self._show_life] = self._due_s[self._beat_outside] = time.monotonic() + 5
+
+    def _send_due(self) -> None:
+        self._sending = [sending for sending in self._sending if not sending.done()]
+        for id in take_due(SENDERS - len(self._sending)):
+            self._sending.append(self._senders.submit(_in_thread, partial(deliver, id)))
+
+    def _show_life(self) -> None:
+        Site.set(alarm_at=timezone.now())
+
+    def _beat_outside(self) -> None:
+        site = Site.get()
+        if site.heartbeat_url and site.working:
+            self._senders.submit(_in_thread, partial(requests.get, site.heartbeat_url, timeout=10))
+
+
+def _in_thread(job: Callable[[], object]) -> None:
+    try:
+        job()
+    except Exception:
+        log.exception("a message could not be sent")
+    finally:
+        connection.close()

@@ -1,0 +1,49 @@
+"""An alert in words. They are found afresh each time, since a name may be revised or erased."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Prefetch, prefetch_related_objects
+from django.utils import timezone
+
+from care.labels import Names, candidates, label, resident_names
+from care.models import Alert, Crossing, Track
+
+
+@dataclass(frozen=True)
+class Notice:
+    alert: Alert
+    title: str
+    detail: str
+    tracks: list[Track]
+    residents: list[int]  # who may have left, or is not seen
+
+
+def notices(alerts: Iterable[Alert]) -> list[Notice]:
+    alerts = list(alerts)
+    if not alerts:
+        return []
+    crossings = Crossing.objects.select_related("track").defer("track__template", "track__silhouette").order_by("pk")
+    prefetch_related_objects(alerts, Prefetch("crossings", crossings))
+    names = resident_names()
+    return [_notice(alert, names) for alert in alerts]
+
+
+def _notice(alert: Alert, names: Names) -> Notice:
+    at = timezone.localtime(alert.at)
+    when = f"{at:%H:%M}" if at.date() == timezone.localdate() else f"{at:%H:%M} on {at.day} {at:%b}"
+    if alert.kind == Alert.Kind.FAULT:
+        return Notice(alert, "System fault", alert.subject, [], [])
+    if alert.resident_id:
+        title = f"{names.get(alert.resident_id, 'Someone')} has not been seen"
+        return Notice(alert, title, f"No sighting since {when}.", [], [alert.resident_id])
+    crossings = alert.crossings.all()
+    tracks = list(dict.fromkeys(crossing.track for crossing in crossings))
+    detail = [f"At {when}.", *(f"{label(track, names)}." for track in tracks)]
+    if len(tracks) == 1 and not all(crossing.alone for crossing in crossings):
+        detail.append("They may not have been alone.")
+    if alert.late:
+        detail.append("This alert reached the server late.")
+    residents = [id for track in tracks for id in candidates(track) if id in names]
+    who = "Someone" if len(tracks) < 2 else f"{len(tracks)} people"
+    return Notice(alert, f"{who} left by {alert.subject}", " ".join(detail), tracks, residents)

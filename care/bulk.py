@@ -1,0 +1,62 @@
+"""Reading and writing many rows for each look, where building ORM queries would cost more than the matching."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+import psycopg
+from django.db import connection, models
+from psycopg.types.json import Jsonb, JsonbBinaryLoader
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+def rows(query: str, *values: object) -> list[Any]:
+    with connection.wrap_database_errors, _cursor() as cursor:
+        return cursor.execute(query, values, binary=True).fetchall()
+
+
+def load(model: type[Row], fields: Sequence[str], where: str, *values: object) -> list[Row]:
+    """The fields that are not named are deferred."""
+    names = _in_order(model, tuple(fields))
+    query = f"SELECT {', '.join(map(connection.ops.quote_name, names))} FROM {model._meta.db_table} WHERE {where}"
+    return [model.from_db(connection.alias, names, row) for row in rows(query, *values)]
+
+
+def insert_new(objects: Sequence[models.Model]) -> None:
+    """Rows that are already there stay as they are."""
+    if objects:
+        meta = objects[0]._meta
+        fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+        columns, places = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+        _for_each(f"INSERT INTO {meta.db_table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING", objects, fields)
+
+
+def update(objects: Sequence[models.Model], names: Sequence[str]) -> None:
+    if objects:
+        meta = objects[0]._meta
+        fields: list[Any] = [meta.get_field(name) for name in names]
+        changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+        _for_each(f"UPDATE {meta.db_table} SET {changes} WHERE id = %s", objects, [*fields, meta.pk])
+
+
+def _for_each(statement: str, objects: Sequence[models.Model], fields: Sequence[Any]) -> None:
+    def value(row: models.Model, field: Any) -> object:
+        plain = getattr(row, field.attname)
+        return Jsonb(plain) if isinstance(field, models.JSONField) and plain is not None else plain
+
+    with connection.wrap_database_errors, _cursor() as cursor:
+        cursor.executemany(statement, [[value(row, field) for field in fields] for row in objects])
+
+
+@cache
+def _in_order(model: type[models.Model], wanted: tuple[str, ...]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields if field.primary_key or field.attname in wanted]
+
+
+def _cursor() -> psycopg.Cursor[Any]:
+    """On Django's connection, and so inside its transaction."""
+    connection.ensure_connection()
+    cursor = psycopg.Cursor(connection.connection)
+    cursor.adapters.register_loader("jsonb", JsonbBinaryLoader)
+    return cursor

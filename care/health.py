@@ -1,0 +1,51 @@
+"""Whether the whole system works, in words."""
+
+from dataclasses import dataclass
+
+from django.db.models import Sum
+
+from care import mounting
+from care.alerts.faults import LOW_DISK_BYTES, SLOW_QUEUE_S, free_disk_bytes
+from care.duty import devices_on_duty
+from care.models import Boot, Channel, Exit, Site
+from care.status import NOT_WORKING, camera_faults
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    good: bool
+    words: str
+
+
+def server_checks(site: Site) -> list[Check]:
+    free = free_disk_bytes()
+    return [
+        Check("Workers", site.working, "Working." if site.working else NOT_WORKING),
+        Check("Queue", site.working and site.queue_delay_s < SLOW_QUEUE_S, f"Work waits {site.queue_delay_s:.1f} s."),
+        Check("Alarm", site.alarm_working, "Sending alerts." if site.alarm_working else "Alerts are not being sent."),
+        Check("Disk", free > LOW_DISK_BYTES, f"{free / 1e9:.1f} GB free."),
+    ]
+
+
+def camera_checks(site: Site) -> list[Check]:
+    dropped = dict(Boot.objects.values_list("camera").annotate(Sum("dropped")))
+    checks = []
+    for camera, fault in camera_faults(site).items():
+        words = f"NOT WATCHED. {fault}" if fault else f"Watching at {camera.fps:.0f} frames a second."
+        lost = f" Its box has given up {dropped[camera.pk]} messages." if dropped.get(camera.pk) else ""
+        checks.append(Check(camera.name, not fault, words + lost))
+    for door in Exit.objects.select_related("camera"):
+        tested = mounting.tested(door)
+        checks.append(Check(f"Exit: {door}", tested, "Tested." if tested else "NOT TESTED. Walk out of it."))
+    return checks or [Check("Cameras", False, "There are none yet. Add one on the Cameras page.")]
+
+
+def alerting_checks(site: Site) -> list[Check]:
+    reachable, channels = sum(device.reachable for device in devices_on_duty()), list(Channel.objects.all())
+    escalates = any(channel.escalation for channel in channels)
+    return [
+        Check("On duty", reachable > 0, f"{reachable} of the phones and desks can be reached."),
+        Check("Escalation", escalates, "It has a channel." if escalates else "No channel reaches the contact yet."),
+        *(Check(channel.name, not channel.error, channel.error or "No failure.") for channel in channels),
+    ]

@@ -1,0 +1,45 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+
+class User(AbstractUser):
+    class Role(models.TextChoices):
+        CARER = "carer", "Carer or nurse"
+        MANAGER = "manager"
+        INSTALLER = "installer"
+
+    role = models.CharField(max_length=10, choices=Role, default=Role.CARER)
+
+    @property
+    def is_manager(self) -> bool:
+        return self.role == self.Role.MANAGER
+
+    @property
+    def sees_residents(self) -> bool:
+        return self.role != self.Role.INSTALLER
+
+    @property
+    def sets_up_cameras(self) -> bool:
+        return self.role != self.Role.CARER
+
+
+class ApiToken(models.Model):
+    name = models.CharField("which system it is for", max_length=80, unique=True)
+    token_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class AuditEntry(models.Model):
+    """Its text never holds a resident's name, so that an erasure leaves the trail whole."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    who = models.CharField(max_length=160)
+    action = models.CharField(max_length=400)
+    resident = models.ForeignKey("Resident", models.SET_NULL, null=True, related_name="audit_entries")
+
+    def __str__(self) -> str:
+        return f"audit entry {self.pk}"

@@ -1,0 +1,108 @@
+import secrets
+from datetime import timedelta
+from uuid import uuid4
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from care.models.access import User
+from care.models.alerts import Alert
+
+DESK_SILENT_AFTER = timedelta(seconds=75)
+ACKNOWLEDGE_WITHIN = timedelta(seconds=60)
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+class Channel(models.Model):
+    """A way out of the building for alerts, other than a carer's own device."""
+
+    class Kind(models.TextChoices):
+        APPRISE = "apprise", "E-mail, ntfy or another service, through Apprise"
+        WEBHOOK = "webhook", "Signed webhook"
+        MQTT = "mqtt", "MQTT"
+
+    name = models.CharField(max_length=80, unique=True)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.APPRISE)
+    url = models.CharField("address", max_length=1000)  # it may hold a password
+    secret = models.CharField(max_length=64, default=new_secret)  # signs a webhook
+    escalation = models.BooleanField(
+        "only for escalation", default=False, help_text="It reaches the contact when nobody has claimed an alert."
+    )
+    error = models.CharField(max_length=200, blank=True)  # of the latest attempt
+    failing_since = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Device(models.Model):
+    """A browser that can ring: a phone through Web Push, or the desk's open page."""
+
+    key = models.UUIDField(unique=True)  # kept in the browser's session
+    user = models.ForeignKey(User, models.CASCADE, related_name="devices")
+    subscription = models.JSONField(null=True)  # null for a desk
+    on_duty_until = models.DateTimeField(null=True)
+    reached_at = models.DateTimeField(null=True)
+    unanswered_since = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.user}'s {'phone' if self.subscription else 'desk'}"
+
+    @property
+    def on_duty(self) -> bool:
+        return bool(self.on_duty_until and self.on_duty_until > timezone.now())
+
+    @property
+    def reachable(self) -> bool:
+        now = timezone.now()
+        if not (self.on_duty and self.reached_at):
+            return False
+        if self.subscription is None:
+            return now - self.reached_at < DESK_SILENT_AFTER
+        return self.unanswered_since is None or now - self.unanswered_since < ACKNOWLEDGE_WITHIN
+
+
+class Delivery(models.Model):
+    """One message to one channel or phone. It holds no names: the words are found when it is sent."""
+
+    class Event(models.TextChoices):
+        TEST = "test"
+        RAISED = "raised"
+        REPEATED = "repeated"
+        ESCALATED = "escalated"
+        RESOLVED = "resolved"
+
+    key = models.UUIDField(default=uuid4, unique=True)  # a phone acknowledges with it
+    event = models.CharField(max_length=10, choices=Event)
+    alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="deliveries")
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="deliveries")
+    device = models.ForeignKey(Device, models.CASCADE, null=True, related_name="deliveries")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    try_at = models.DateTimeField(null=True, default=timezone.now)  # null once it needs no more attempts
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.CharField(max_length=200, blank=True)
+    sent_at = models.DateTimeField(null=True)
+    delivered_at = models.DateTimeField(null=True)  # for a phone, only once it has acknowledged
+
+    class Meta:
+        indexes = [models.Index(fields=["try_at"], name="to_deliver", condition=Q(try_at__isnull=False))]
+
+    def __str__(self) -> str:
+        return f"delivery {self.pk}"
+
+    @property
+    def state(self) -> str:
+        if self.delivered_at:
+            return "Delivered"
+        if self.sent_at:
+            return "Sent, but the phone has not acknowledged it"
+        if self.error:
+            return f"Failed: {self.error}" + (" Trying again." if self.try_at else "")
+        return "Waiting" if self.try_at else "No longer needed"

@@ -1,0 +1,86 @@
+"""How well each person is enrolled, and what to do next."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from analysis.look import Posture
+from care.models import Resident, Template
+
+LOOKS_A_VIEW = 3
+VIEWS = {
+    "standing front": "Walk toward the camera",
+    "standing side": "Walk across its view",
+    "standing back": "Walk away from it",
+    "seated front": "Sit facing the camera",
+    "seated side": "Sit side-on to it",
+}
+ENOUGH_LOOKS = 10
+
+
+def view_name(posture: str, side: str) -> str:
+    return f"{posture} {side}"
+
+
+@dataclass(frozen=True)
+class Step:
+    view: str
+    instruction: str
+    done: bool
+
+
+@dataclass(frozen=True)
+class Coverage:
+    resident: Resident
+    views: Counter[str]
+
+    @property
+    def steps(self) -> list[Step]:
+        """A wheelchair hides the back, so it is never asked for."""
+        if self.resident.cannot_walk or (self.has(Posture.SEATED) and not self.has(Posture.STANDING)):
+            wanted = ["seated front", "seated side"]
+        else:
+            wanted = ["standing front", "standing side", "standing back", *["seated front"] * (not self.resident.staff)]
+        return [Step(view, VIEWS[view], self.views[view] >= LOOKS_A_VIEW) for view in wanted]
+
+    def has(self, posture: Posture) -> bool:
+        return any(view.startswith(posture) for view in +self.views)
+
+    @property
+    def state(self) -> str:
+        if not self.views.total():
+            return "Not enrolled"
+        ready = self.views.total() >= ENOUGH_LOOKS and sum(not step.done for step in self.steps) <= 1
+        return "Ready" if ready else "Weak"
+
+    @property
+    def opens_doors_to_alerts(self) -> str:
+        """Why exits fire for other people on their account. Empty if they do not."""
+        resident = self.resident
+        postures = [Posture.SEATED] if resident.cannot_walk else [Posture.STANDING, Posture.SEATED]
+        missing = [posture for posture in postures if not self.has(posture)]
+        if resident.staff or resident.may_leave_alone or not missing:
+            return ""
+        who = "everyone" if len(missing) == 2 else f"everyone {'on foot' if missing[0] == 'standing' else 'seated'}"
+        return f"Doors alert for {who}, since {resident.name} is not enrolled {' or '.join(missing)}."
+
+    @property
+    def next_step(self) -> str:
+        resident = self.resident
+        if not resident.has_authority:
+            return "Record the authority."
+        if resident.review_on and resident.review_on <= timezone.localdate():
+            return "Review the authority."
+        if not self.views.total():
+            return "Enrol them at a camera."
+        if self.opens_doors_to_alerts and not self.has(Posture.STANDING) and not resident.cannot_walk:
+            return "Enrol them standing, or record that they cannot walk."
+        return next((f"Enrol again: {step.instruction.lower()}." for step in self.steps if not step.done), "")
+
+
+def coverages(residents: list[Resident]) -> list[Coverage]:
+    views = defaultdict[int, Counter[str]](Counter)
+    for pk, counts in Template.objects.filter(resident__in=residents, learned=False).values_list("resident", "views"):
+        views[pk].update(counts)
+    return [Coverage(resident, views[resident.pk]) for resident in residents]

@@ -1,0 +1,55 @@
+"""One resident's day, and how they look."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from statistics import median
+
+from django.utils import timezone
+
+from care.history import LONGEST_STAY
+from care.models import Resident, Track
+
+ONE_STAY = timedelta(minutes=2)  # sightings in one room that are closer than this are joined
+
+
+@dataclass
+class Stay:
+    room: str
+    since: datetime
+    until: datetime
+    track: Track  # the surest
+
+    @property
+    def minutes(self) -> int:
+        return round((self.until - self.since).total_seconds() / 60)
+
+
+def day_bounds(day: date) -> tuple[datetime, datetime]:
+    start, end = (datetime.combine(day + timedelta(n), time(), timezone.get_current_timezone()) for n in (0, 1))
+    return start.astimezone(UTC), end.astimezone(UTC)
+
+
+def stays(resident: Resident, day: date) -> list[Stay]:
+    start, end = day_bounds(day)
+    tracks = resident.tracks.filter(seen_at__range=(start, end + LONGEST_STAY), started_at__lt=end)
+    found: list[Stay] = []
+    for track in tracks.only("resident", "room", "started_at", "seen_at", "certainty", "best_look").order_by(
+        "started_at"
+    ):
+        if found and found[-1].room == track.room and track.started_at - found[-1].until < ONE_STAY:
+            found[-1].until = max(found[-1].until, min(track.seen_at, end))
+            found[-1].track = track if track.certainty == Track.Certainty.CONFIRMED else found[-1].track
+        else:
+            found.append(Stay(track.room, max(track.started_at, start), min(track.seen_at, end), track))
+    return found
+
+
+def latest_outfit(resident: Resident) -> Track | None:
+    """The latest sighting of them alone, with light enough for colours."""
+    lit = resident.tracks.filter(in_company=False).exclude(top="")
+    return lit.defer("template", "silhouette").order_by("-seen_at").first()
+
+
+def height_m(resident: Resident) -> float | None:
+    heights_m = [each for each in resident.templates.values_list("height_m", flat=True) if each]
+    return median(heights_m) if heights_m else None

@@ -1,0 +1,24 @@
+"""The ways in which an alert leaves the server. A kind of channel is one module, and one line here."""
+
+from typing import Protocol
+
+from care.models import Channel
+from care.transports import apprise_services, mqtt, webhook
+from care.transports.message import Message
+
+
+class Transport(Protocol):
+    wants_resolved: bool  # a machine clears its call; a person needs no second message
+
+    def check(self, url: str) -> None:
+        """Raises UserError if the address can never work."""
+
+    def send(self, channel: Channel, message: Message) -> None:
+        """Raises SendFailed, in words that hold no secret."""
+
+
+TRANSPORTS: dict[str, Transport] = {
+    Channel.Kind.APPRISE: apprise_services,
+    Channel.Kind.WEBHOOK: webhook,
+    Channel.Kind.MQTT: mqtt,
+}

@@ -1,0 +1,67 @@
+"""Reach a locked phone through its browser's push service."""
+
+import base64
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import msgspec
+import requests
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from django.conf import settings
+from py_vapid import Vapid
+
+from analysis.errors import UserError
+from care.models import Device, Site
+from care.transports.message import TIMEOUT_S, Gone, Message, SendFailed
+
+TIME_TO_LIVE_S = 600  # a repeat follows sooner
+SENDER = "mailto:alerts@reidweb.example.org"  # push services want a contact, and a site has no address
+
+
+class Keys(msgspec.Struct):
+    p256dh: Annotated[str, msgspec.Meta(pattern=r"^[\w-]{87}=?$")]
+    auth: Annotated[str, msgspec.Meta(pattern=r"^[\w-]{22}=?=?$")]
+
+
+class Subscription(msgspec.Struct):
+    endpoint: Annotated[str, msgspec.Meta(pattern=r"^https://[a-z0-9.-]+/[!-~]*$", max_length=2000)]
+    keys: Keys
+
+
+def read_subscription(text: str) -> dict[str, Any]:
+    """Only the browsers' own services are accepted, so that a login cannot aim the server anywhere else."""
+    try:
+        subscription = msgspec.json.decode(text, type=Subscription)
+    except msgspec.DecodeError as error:
+        raise UserError("This browser gave no usable address for alerts.") from error
+    if not f".{urlsplit(subscription.endpoint).hostname}".endswith(settings.PUSH_SERVICES):
+        raise UserError("This browser's push service is not known. Use Chrome, Safari, Firefox or Edge.")
+    return {"endpoint": subscription.endpoint, "keys": msgspec.structs.asdict(subscription.keys)}
+
+
+def public_key() -> str:
+    point = _signer().public_key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+    return base64.urlsafe_b64encode(point).decode().rstrip("=")
+
+
+def send(device: Device, message: Message) -> None:
+    from pywebpush import WebPushException, webpush  # It is large, and most processes never send.
+
+    options = {"vapid_claims": {"sub": SENDER}, "ttl": TIME_TO_LIVE_S, "timeout": TIMEOUT_S}
+    try:
+        webpush(device.subscription, message.json(), _signer(), headers={"Urgency": "high"}, **options)
+    except WebPushException as error:
+        status = getattr(error.response, "status_code", None)
+        if status in (None, 404, 410):
+            raise Gone("The phone no longer takes alerts. Go on duty on it again.") from error
+        raise SendFailed(f"The push service answered {status}.") from error
+    except requests.RequestException as error:
+        raise SendFailed("The push service could not be reached. Is the internet down?") from error
+
+
+def _signer() -> Any:
+    if not Site.get().push_key:
+        made = Vapid()
+        made.generate_keys()
+        Site.objects.filter(push_key="").update(push_key=made.private_pem().decode())
+    return Vapid.from_pem(Site.get().push_key.encode())

@@ -1,0 +1,42 @@
+"""JSON by POST, signed as the Standard Webhooks specification says."""
+
+import base64
+import hmac
+import time
+from urllib.parse import urlsplit
+
+import requests
+
+from analysis.errors import UserError
+from care.models import Channel
+from care.transports.message import TIMEOUT_S, Message, SendFailed
+
+wants_resolved = True
+
+
+def check(url: str) -> None:
+    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+        raise UserError("A webhook's address starts with https:// or http://.")
+
+
+def shown_secret(channel: Channel) -> str:
+    return f"whsec_{base64.b64encode(channel.secret.encode()).decode()}"
+
+
+def send(channel: Channel, message: Message) -> None:
+    body, sent_at = message.json(), str(int(time.time()))
+    signature = hmac.digest(channel.secret.encode(), f"{message.delivery}.{sent_at}.".encode() + body, "sha256")
+    headers = {
+        "Content-Type": "application/json",
+        "webhook-id": message.delivery,
+        "webhook-timestamp": sent_at,
+        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+    }
+    try:
+        with requests.post(
+            channel.url, body, headers=headers, timeout=TIMEOUT_S, allow_redirects=False, stream=True
+        ) as response:
+            if not 200 <= response.status_code < 300:
+                raise SendFailed(f"It answered {response.status_code}.")
+    except requests.RequestException as error:
+        raise SendFailed(f"It could not be reached ({type(error).__name__}).") from error

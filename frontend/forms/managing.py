@@ -1,0 +1,104 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+
+from care import UserError
+from care.alerts.actions import OUTCOMES
+from care.models import Alert, ApiToken, Channel, Hold, Site, User
+from care.transports import TRANSPORTS
+from frontend.forms import MomentField
+
+
+def check_address(kind: str, url: str) -> str:
+    try:
+        TRANSPORTS[kind].check(url)
+    except (UserError, ValueError) as error:
+        raise forms.ValidationError(str(error)) from error
+    return url
+
+
+class FirstManagerForm(UserCreationForm):  # type: ignore[type-arg]
+    code = forms.CharField(label="Code from the terminal", max_length=40)
+    home = forms.CharField(label="Name of the home", max_length=80)
+    contact = forms.CharField(
+        label="Who to escalate to", max_length=120, help_text="Told when nobody claims an alert. A name and a number."
+    )
+    contact_address = forms.CharField(
+        label="Their address for alerts",
+        max_length=1000,
+        required=False,
+        help_text="An Apprise address, such as ntfy://server/topic. It can be added later, under Channels.",
+    )
+    field_order = ("code", "home", "username", "password1", "password2")
+
+    class Meta:
+        model = User
+        fields = ("username",)
+
+    def clean_contact_address(self) -> str:
+        url: str = self.cleaned_data["contact_address"]
+        return url and check_address(Channel.Kind.APPRISE, url)
+
+
+class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ("username", "role")
+
+
+class UserForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ("role", "is_active")
+        labels = {"is_active": "May log in"}
+        help_texts = {"is_active": "Turning this off also closes their open pages."}
+
+
+class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
+    heartbeat_url = Site._meta.get_field("heartbeat_url").formfield(assume_scheme="https")
+
+    class Meta:
+        model = Site
+        retention = ("stranger_minutes", "look_hours", "sighting_days", "audit_months")
+        fields = ("name", "contact", "unseen_minutes", *retention, "heartbeat_url")
+
+
+class HoldForm(forms.ModelForm):  # type: ignore[type-arg]
+    since, until = MomentField(label="From"), MomentField(label="To")
+
+    class Meta:
+        model = Hold
+        fields = ("reason", "since", "until")
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors and self.cleaned_data["since"] > self.cleaned_data["until"]:
+            self.add_error("until", "This is before the start.")
+        return self.cleaned_data
+
+
+class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Channel
+        fields = ("name", "kind", "url", "escalation")
+        help_texts = {"url": "Such as ntfy://server/topic?priority=max, https://server/hook or mqtt://server/topic."}
+
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        return check_address(self.cleaned_data["kind"], url) if "kind" in self.cleaned_data else url
+
+
+class ApiTokenForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = ApiToken
+        fields = ("name",)
+
+
+class ResolveForm(forms.Form):
+    outcome = forms.ChoiceField(widget=forms.RadioSelect, label="What happened")
+    note = forms.CharField(max_length=1000, required=False, widget=forms.Textarea({"rows": 3}))
+
+    def __init__(self, alert: Alert, data: Any) -> None:
+        outcomes = OUTCOMES[Alert.Kind(alert.kind)]
+        super().__init__(data, initial={"outcome": outcomes[0] if len(outcomes) == 1 else None})
+        self.fields["outcome"].choices = [(each, each.label) for each in outcomes]  # type: ignore[attr-defined]

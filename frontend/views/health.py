@@ -1,0 +1,24 @@
+from django.db import Error as DatabaseFault
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from care import health
+from care.models import Site
+from care.status import camera_faults
+
+
+def health_page(request: HttpRequest) -> HttpResponse:
+    site = Site.get()
+    groups = {"Cameras": health.camera_checks, "Server": health.server_checks, "Alerts": health.alerting_checks}
+    return render(request, "health.html", {"groups": {title: checks(site) for title, checks in groups.items()}})
+
+
+def health_endpoint(request: HttpRequest) -> HttpResponse:
+    """For a monitor. It needs no login, so it names nothing."""
+    try:
+        site = Site.get()
+        parts = {"database": True} | {check.name.lower(): check.good for check in health.server_checks(site)}
+        parts["cameras"] = not any(camera_faults(site).values())
+    except DatabaseFault:
+        parts = {"database": False}
+    return JsonResponse({"ok": all(parts.values()), **parts}, status=200 if all(parts.values()) else 503)
