@@ -11,10 +11,10 @@ from care.models import Resident, Template
 LOOKS_A_VIEW = 3
 VIEWS = {
     "standing front": "Walk toward the camera",
-    "standing side": "Walk across its view",
-    "standing back": "Walk away from it",
+    "standing side": "Walk across the camera's view",
+    "standing back": "Walk away from the camera",
     "seated front": "Sit facing the camera",
-    "seated side": "Sit side-on to it",
+    "seated side": "Sit side-on to the camera",
 }
 ENOUGH_LOOKS = 10
 

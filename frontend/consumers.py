@@ -163,8 +163,8 @@ class PageConsumer(Relay):
                 await asyncio.sleep(COALESCE_S)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._news.wait(), ticked_s + TICK_S - time.monotonic())
-        except DatabaseFault:
-            pass  # The page says NOT LIVE, and connects again.
+        except (DatabaseFault, OSError):
+            pass  # The page has gone, or says NOT LIVE and connects again.
         finally:
-            with suppress(RuntimeError):  # It has closed already.
+            with suppress(RuntimeError, OSError):  # It has closed already.
                 await self.close()

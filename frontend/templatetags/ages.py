@@ -6,6 +6,12 @@ from django.utils import timezone
 register = template.Library()
 
 
+@register.filter(expects_localtime=True)
+def zone(moment: datetime) -> str:
+    """Django's own format leaves it out in the hour that comes twice, where it matters most."""
+    return f"{moment:%Z}"
+
+
 @register.filter
 def ago(moment: datetime) -> str:
     seconds = int((timezone.now() - moment).total_seconds())

@@ -23,8 +23,13 @@ def test_status_starts_and_makes_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_network_is_never_served_in_clear():
-    assert "--certificate" in error_line(reidweb("up", "--host", "home.example"))
+def test_a_box_never_sends_across_the_network_in_clear(walk_recording):
+    result = reidweb("capture", walk_recording, "--server", "http://home.invalid", env={"REIDWEB_TOKEN": "x"})
+    assert "unencrypted" in error_line(result)
+
+
+def test_a_file_that_is_no_certificate_is_named():
+    assert __file__ in error_line(reidweb("up", "--network=localhost", "--certificate", __file__, __file__))
 
 
 def test_a_busy_port_is_named():

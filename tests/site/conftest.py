@@ -1,18 +1,26 @@
 import itertools
 import time
-from datetime import date
+from contextlib import contextmanager
+from datetime import date, timedelta
 from uuid import uuid4
 
 import pytest
+import time_machine
 from django.conf import settings
+from django.utils import timezone
 
 from analysis.methods import load_method
-from capture.messages import Batch, Envelope, LookTaken, PackedLook, Position, TrackEnd, TrackStart, encode
+from capture.messages import Batch, Envelope, ExitCrossed, LookTaken, PackedLook, Position, TrackEnd, TrackStart, encode
+from care.alerts.exits import commit_crossings, judge_exit
 from care.cameras import issue_token
+from care.enrolment import enrol
+from care.events import open_batch
 from care.matching import Matcher
-from care.models import Camera, Resident, Track, User
+from care.models import Alert, Camera, Exit, Resident, Track, User
 from care.recording import record
 from tests.scenery import looks_of
+
+ADA, STRANGER = (4, 1.45), (3, 1.88)  # a seed and a stature
 
 
 class Box:
@@ -30,7 +38,7 @@ class Box:
         )
 
     def track_envelopes(self, track, looks, ago_s=60):
-        events = [TrackStart(track), *(LookTaken(track, PackedLook.of(look)) for look in looks)]
+        events = [TrackStart(track), *(LookTaken(track, PackedLook.of(look), (0, -0.8)) for look in looks)]
         events += [Position(track, (0.5, 3)), TrackEnd(track)]
         return [self.envelope(event, ago_s - number / 2) for number, event in enumerate(events)]
 
@@ -42,9 +50,53 @@ class Box:
         self.send(self.track_envelopes(track, looks_of(seed, stature_m, **options), ago_s))
         return Track.objects.get(id=track)
 
+    def enrols(self, name, person, ago_s=900, **facts):
+        enrol(
+            someone := resident(name, **facts), [self.sees(*person, ago_s=ago_s, enrolling=True)], somebody("manager")
+        )
+        return someone
 
-def resident(name):
-    return Resident(name=name, basis="consent", given_by=name, review_on=date(2099, 1, 1))
+    def door(self, **facts):
+        facts = {"threshold": [[-1, 2], [1, 2]], "tested_at": timezone.now(), **facts}
+        return Exit.objects.get_or_create(camera=self.camera, name="the front door", defaults=facts)[0]
+
+    def sees_leave(self, track=None, alone=True, ago_s=0, worker=True):
+        """Returns the alert, or None if a worker cancelled it."""
+        crossing = self.envelope(ExitCrossed(track.id if track else uuid4(), self.door().pk, alone), ago_s)
+        (id,) = commit_crossings(self.camera, open_batch([crossing], {self._boot: 0}))
+        alert = Alert.objects.filter(pk=id)
+        if worker:
+            alert.update(raised_at=timezone.now() + timedelta(hours=1))  # However slow this computer is, it is in time.
+            self.matcher.refresh()
+            judge_exit(id, lambda track: self.matcher.verdict(track).excluded)
+        alert.update(raised_at=timezone.now())
+        return alert.filter(cancelled=False).first()
+
+    def settle(self):
+        self.matcher.refresh()
+        self.matcher.settle()
+
+
+def resident(name, **facts):
+    return Resident(name=name, basis="consent", given_by="Their attorney", review_on=date(2099, 1, 1), **facts)
+
+
+def somebody(role):
+    return User.objects.get_or_create(username=role, role=role)[0]
+
+
+def sighting(room="Hall", ago_s=0, **facts):
+    at = timezone.now() - timedelta(seconds=ago_s)
+    certainty = "probably" if facts.get("resident") else "unidentified"
+    return Track.objects.create(
+        id=uuid4(), **{"room": room, "started_at": at, "seen_at": at, "certainty": certainty} | facts
+    )
+
+
+@contextmanager
+def later(**span):
+    with time_machine.travel(timezone.now() + timedelta(**span)):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +111,11 @@ def box():
 
 @pytest.fixture
 def manager(client):
-    user = User.objects.create(username="manager", role="manager")
-    client.force_login(user)
+    client.force_login(user := somebody("manager"))
+    return user
+
+
+@pytest.fixture
+def carer(client):
+    client.force_login(user := somebody("carer"))
     return user

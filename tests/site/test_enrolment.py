@@ -1,17 +1,32 @@
+import io
+import re
+import zipfile
+
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from care.enrolment import enrol
-from care.models import Description, Look, Resident, Template
-from tests.site.conftest import Box, resident
+from care.enrolment_recordings import read_uploads
+from care.models import Resident, Template, Upload
+from tests.site.conftest import ADA, STRANGER, Box, resident
 
 FORM = {"name": "Zoë O'Neil <b>", "basis": "consent", "given_by": "Herself", "review_on": "2099-01-01"}
 
 
-def test_a_manager_enrols_from_a_sighting_and_the_name_stays_text(client, manager, box):
-    track = box.sees()
+def guide(someone, track):
+    someone.save()
+    return f"{reverse('guide', args=[someone.pk, track.camera_id])}?track={track.id}"
 
-    page = client.post(reverse("enrol", args=[track.id]), FORM, follow=True)
+
+def zipped(folder):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for path in folder.rglob("*.*"):
+            archive.write(path, path.relative_to(folder.parent))
+    return SimpleUploadedFile("walk.zip", file.getvalue())
+
+
+def test_a_manager_enrols_from_a_sighting_and_the_name_stays_text(client, manager, box):
+    page = client.post(client.post(reverse("enrol_sighting", args=[box.sees().id]), FORM).url, follow=True)
 
     assert Template.objects.get().resident.name == FORM["name"]
     for html in (page.text, client.get("/").text, client.get("/history/").text):
@@ -20,42 +35,78 @@ def test_a_manager_enrols_from_a_sighting_and_the_name_stays_text(client, manage
 
 @pytest.mark.parametrize("change", [{"basis": ""}, {"given_by": ""}, {"review_on": ""}, {"review_on": "2001-01-01"}])
 def test_there_is_no_enrolment_without_authority(client, manager, box, change):
-    page = client.post(reverse("enrol", args=[box.sees().id]), FORM | change)
-
-    assert "errorlist" in page.text
+    assert "errorlist" in client.post(reverse("enrol_sighting", args=[box.sees().id]), FORM | change).text
     assert not Resident.objects.exists()
 
 
-def test_a_sighting_that_cannot_be_measured_enrols_nobody(client, manager):
-    page = client.post(reverse("enrol", args=[Box(method="mcd").sees(lit=False).id]), FORM)
+def test_the_guide_cannot_be_used_to_skip_the_authority(client, manager, box):
+    assert "Record the authority" in client.post(guide(Resident(name="Ada"), box.sees())).text
+    assert not Template.objects.exists()
 
-    assert "no look that can be measured" in page.text
-    assert not Resident.objects.exists()
+
+def test_the_guide_fills_in_angles_and_the_list_gives_the_next_step(client, manager, box):
+    url = guide(resident("Ada"), box.sees(*ADA, enrolling=True))
+    assert "Enrol them at a camera" in client.get("/residents/").text
+
+    steps = re.findall(r"(✓ Done|To do)</span> (\w+ \w+)", client.get(url).text)
+    page = client.post(url, follow=True).text
+
+    assert ("✓ Done", "Walk toward") in steps
+    assert ("To do", "Sit facing") in steps
+    assert re.search(r"Weak</span> Enrol again: walk", page)
+
+
+def test_whoever_walks_is_never_learned_for_someone_who_cannot(client, manager, box):
+    page = client.post(guide(resident("Ada", cannot_walk=True), box.sees(enrolling=True))).text
+
+    assert "step away" in page
+    assert "Walk away" not in page
+    assert not Template.objects.exists()
+
+
+def test_it_warns_of_someone_already_enrolled(client, manager, box):
+    box.enrols("Ada", ADA)
+    assert "already enrolled" not in client.get(guide(resident("Cyril"), box.sees(*STRANGER, ago_s=300))).text
+    url = guide(resident("Ada again"), box.sees(*ADA))
+
+    assert "This looks like Ada, who is already enrolled" in client.post(url).text
+    assert Template.objects.count() == 1
+    client.post(url, {"checked": "on"})
+    assert Template.objects.count() == 2
 
 
 def test_a_second_tap_does_not_enrol_twice(client, manager, box):
-    url = reverse("enrol", args=[box.sees().id])
-    client.post(url, FORM)
-    client.post(url, FORM)
-    assert (Resident.objects.count(), Template.objects.count()) == (1, 1)
+    url = guide(resident("Ada"), box.sees())
+    client.post(url)
+    client.post(url)
+    assert Template.objects.count() == 1
 
 
-def test_another_method_needs_no_new_enrolment(manager, box):
-    for name, person in (("Ada", (1, 1.52)), ("Cyril", (3, 1.9))):
-        enrol(resident(name), box.sees(*person, ago_s=900, enrolling=True), manager)
+def test_a_recording_enrols_once_and_its_colour_is_never_stored(client, manager, box, walk_recording):
+    def upload(name):
+        (someone := resident(name)).save()
+        client.post(reverse("enrol_recording", args=[someone.pk]), {"recording": zipped(walk_recording)})
+        assert ".jpg" not in str(zipfile.ZipFile(io.BytesIO(someone.upload.archive)).namelist())
+        read_uploads(box.matcher.method)
+        return client.get(reverse("enrol", args=[someone.pk])).text
+
+    assert "Enrolled from the recording" in upload("Cyril")
+    assert "Not enrolled. This looks like Cyril" in upload("Cyril again")
+    assert not Upload.objects.filter(archive__isnull=False).exists()
+    assert box.sees(3).resident.name == "Cyril"
+
+
+def test_an_upload_that_is_no_recording_says_why(client, manager, tmp_path):
+    (ada := resident("Ada")).save()
+    for file, why in ((SimpleUploadedFile("a.zip", b"junk"), "not a zip"), (zipped(tmp_path), "camera.json")):
+        assert why in client.post(reverse("enrol_recording", args=[ada.pk]), {"recording": file}, follow=True).text
+
+
+def test_another_method_needs_no_new_enrolment(box):
+    for name, person in (("Ada", ADA), ("Cyril", (3, 1.9))):
+        box.enrols(name, person)
 
     assert Box("Lounge", "volume-skeleton").sees(3, 1.9).resident.name == "Cyril"
-
-
-def test_withdrawing_erases_the_templates_and_the_name_is_not_given_again(client, manager, box):
-    enrol(ada := resident("Ada"), box.sees(ago_s=900), manager)
-    assert box.sees(ago_s=600).ranking
-
-    client.post(reverse("withdraw", args=[ada.pk]))
-
-    assert (Template.objects.count(), Description.objects.count()) == (0, 0)
-    assert not Look.objects.filter(track__resident=ada).exists()
-    assert box.sees().ranking == []
 
 
 def test_this_is_me_is_one_tap_and_only_in_the_camera_demo(client, manager, box, settings):

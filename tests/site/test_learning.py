@@ -5,16 +5,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from care import learning, retention
-from care.enrolment import enrol
 from care.models import Description, Template, Track
-from tests.site.conftest import Box, resident
-
-ADA, STRANGER = (1, 1.52), (3, 1.95)
+from tests.site.conftest import ADA, STRANGER, Box
 
 
 @pytest.fixture
 def ada(box, manager):
-    enrol(ada := resident("Ada"), box.sees(*ADA, ago_s=80_000, enrolling=True), manager)
+    ada = box.enrols("Ada", ADA, ago_s=80_000)
     Template.objects.update(created_at=timezone.now() - timedelta(days=1))
     return ada
 
@@ -42,9 +39,8 @@ def test_one_sure_sighting_a_day_joins_the_templates_and_a_correction_takes_it_b
     source = Template.objects.get(learned=True).source
     assert source.resident == ada
 
-    client.post(reverse("correct", args=[source.id]), {"resident": ada.pk, "deny": ""})
-    box.matcher.refresh()
-    box.matcher.settle()
+    client.post(reverse("correct", args=[source.id]), {"deny": ada.pk})
+    box.settle()
 
     source.refresh_from_db()
     assert not Template.objects.filter(learned=True).exists()
@@ -61,8 +57,7 @@ def test_two_workers_that_give_one_name_at_once_settle_it(box, ada, monkeypatch)
     live = Track.objects.filter(resident=ada, certainty="probably")
     assert live.count() == 2
 
-    box.matcher.refresh()
-    box.matcher.settle()
+    box.settle()
 
     assert live.count() <= 1
 

@@ -3,9 +3,11 @@ from uuid import uuid4
 
 import msgspec
 import pytest
+from django.utils import timezone
 
 from capture.messages import LookTaken, PackedLook, TrackEnd, decode_look
-from care.enrolment import enrol, withdraw
+from care.enrolment import enrol
+from care.erasure import erase, withdraw
 from care.models import Look, Track
 from tests.scenery import looks_of
 from tests.site.conftest import Box, resident
@@ -24,7 +26,7 @@ def result(track):
 @pytest.mark.parametrize("seed", range(3))
 def test_repeats_and_order_do_not_change_a_result(box, manager, seed):
     for name, person in (("Ada", (1, 1.52)), ("Cyril", (3, 1.9))):
-        enrol(resident(name), box.sees(*person, ago_s=900, enrolling=True), manager)
+        box.enrols(name, person)
     track = uuid4()
     envelopes = box.track_envelopes(track, looks_of(1, 1.52))
     box.send(envelopes)
@@ -63,19 +65,20 @@ def test_a_camera_speaks_only_for_its_own_tracks(box):
 
 
 def test_a_late_look_never_undoes_a_confirmation(box, manager):
-    enrol(resident("Cyril"), box.sees(3, 1.9, ago_s=900), manager)
+    box.enrols("Cyril", (3, 1.9))
     track = box.sees(1, 1.52)
-    enrol(ada := resident("Ada"), track, manager)
+    enrol(ada := resident("Ada"), [track], manager)
 
     box.send(box.track_envelopes(track.id, looks_of(3, 1.9) * 3))
 
     assert (result(track.id)["certainty"], result(track.id)["resident"]) == ("confirmed", ada.pk)
 
 
-def test_a_late_look_never_undoes_an_erasure(box, manager):
+@pytest.mark.parametrize("erasure", [withdraw, erase])
+def test_a_late_look_never_undoes_an_erasure(box, manager, erasure):
     track = box.sees()
-    enrol(ada := resident("Ada"), track, manager)
-    withdraw(ada)
+    enrol(ada := resident("Ada"), [track], manager)
+    erasure(ada, manager)
 
     receipt = box.send(late := box.track_envelopes(track.id, looks_of(1)))
 
@@ -90,8 +93,6 @@ def test_by_default_no_colour_pixel_is_stored(box):
 
 
 def test_a_sighting_is_never_dated_in_the_future(box):
-    from django.utils import timezone
-
     assert box.sees(ago_s=-3600).seen_at <= timezone.now()
 
 

@@ -1,0 +1,82 @@
+"""One tap corrects it."""
+
+import re
+
+from django.urls import reverse
+
+from care.models import Resident, Track
+from tests.scenery import looks_of
+from tests.site.conftest import ADA, STRANGER, sighting
+
+
+def say(client, box, track, **word):
+    client.post(reverse("correct", args=[track.id]), word)
+    box.settle()
+    track.refresh_from_db()
+    return track.certainty, track.resident
+
+
+def test_not_ada_is_remembered_and_can_be_undone(client, carer, box):
+    ada, track = box.enrols("Ada", ADA), box.sees(*ADA)
+
+    assert say(client, box, track, deny=ada.pk) == ("unidentified", None)
+    box.send(box.track_envelopes(track.id, looks_of(*ADA)))
+    assert Track.objects.get(id=track.id).resident is None
+    assert say(client, box, track, undo="") == ("probably", ada)
+
+
+def test_a_visitor_gets_no_name_and_a_confirmation_says_who_gave_it(client, carer, box):
+    ada, track = box.enrols("Ada", ADA), box.sees(*ADA)
+
+    assert say(client, box, track, visitor="") == ("unidentified", None)
+    assert "Confirmed visitor" in client.get("/history/").text
+    assert say(client, box, track, resident=ada.pk) == ("confirmed", ada)
+    assert "carer said so" in client.get(reverse("sighting", args=[track.id])).text
+
+
+def test_confirming_one_names_those_linked_to_it_and_undoing_unnames_them(client, carer, box):
+    """She has changed since her enrolment, so that her shape alone does not name her."""
+    ada = box.enrols("Ada", (1, 1.52))
+    for stature_m in (1.54, 1.55, 1.56, 1.57, 1.58, 1.59):
+        if (earlier := box.sees(1, stature_m, ago_s=600, day=2)).resident is None:
+            break
+        earlier.delete()
+        box.matcher.forget()
+    track = box.sees(1, stature_m, day=2, enrolling=True)
+
+    say(client, box, track, resident=ada.pk)
+    assert Track.objects.get(id=earlier.id).resident == ada
+    say(client, box, track, undo="")
+    assert Track.objects.get(id=earlier.id).resident is None
+
+
+def test_seen_just_now_can_be_undone(client, carer, box):
+    ada = Resident.objects.create(name="Ada")
+    client.post(reverse("seen", args=[ada.pk]), {"place": "Garden"})
+    say(client, box, ada.tracks.get(), undo="")
+    assert "Not seen yet" in client.get("/").text
+
+
+def found(client, someone, query=""):
+    return re.findall(r'id="track-(.*?)"', client.get(f"{reverse('find', args=[someone.pk])}?{query}").text)
+
+
+def test_a_search_lists_what_came_after_the_last_name_best_fit_first(client, carer, box):
+    ada = box.enrols("Ada", ADA)
+    sighting(ago_s=2000)
+    poor, unmeasured = box.sees(*STRANGER, ago_s=300), sighting()
+    better = sighting(ago_s=400, ranking=[[ada.pk + 1, 2], [ada.pk, -1]])
+    box.sees_leave(poor)
+
+    assert found(client, ada) == [str(track.id) for track in (better, poor, unmeasured)]
+    assert "It raised no alert" in client.get(reverse("find", args=[ada.pk])).text
+
+
+def test_a_searchs_filters_keep_what_they_cannot_judge(client, carer):
+    ada = Resident.objects.create(name="Ada")
+    red, blue, dark = (str(sighting(top=top, posture="standing").id) for top in ("red", "blue", ""))
+    wheeled = str(sighting(top="green", posture="seated", wheelchair=True).id)
+
+    assert set(found(client, ada, "colour=red")) == {red, dark}
+    assert found(client, ada, "wheelchair=true") == [wheeled]
+    assert set(found(client, ada, "wheelchair=false")) == {red, blue, dark}

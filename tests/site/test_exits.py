@@ -1,0 +1,119 @@
+"""A door alert never waits for a name."""
+
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+from django.urls import reverse
+
+from care import UserError
+from care.alerts import actions
+from care.alerts.announcing import announce
+from care.alerts.exits import judge_exit
+from care.alerts.notices import notices
+from care.models import Alert, Camera, Exit, Resident
+from tests.site.conftest import ADA, STRANGER, Box, later, sighting, somebody
+
+
+@pytest.fixture
+def ada(box):
+    return box.enrols("Ada", ADA)
+
+
+def test_a_resident_raises_it_with_their_name_and_a_lone_stranger_does_not(box, ada):
+    assert box.sees_leave(box.sees(*STRANGER, ago_s=200), ago_s=190) is None
+
+    (notice,) = notices([box.sees_leave(box.sees(*ADA, ago_s=12))])
+
+    assert (notice.title, notice.residents) == ("Someone left by the front door", [ada.pk])
+
+
+def test_nobody_is_ruled_out_by_a_crossing_that_may_be_two_people(box, ada):
+    assert "may not have been alone" in notices([box.sees_leave(box.sees(*STRANGER), alone=False)])[0].detail
+
+
+def test_nobody_is_ruled_out_without_a_usable_look(box, ada):
+    assert box.sees_leave()
+
+
+def test_nobody_is_ruled_out_by_a_name_in_another_room(box, ada):
+    Box("Lounge").sees(*ADA, ago_s=12)
+    assert box.sees_leave(box.sees(*ADA, ago_s=12))
+
+
+@pytest.mark.parametrize(
+    ("facts", "fires"), [({}, True), ({"cannot_walk": True}, False), ({"may_leave_alone": True}, False)]
+)
+def test_a_resident_with_no_template_is_never_ruled_out_unless_a_manager_says(client, manager, box, ada, facts, fires):
+    Resident.objects.create(name="Bert", **facts)
+
+    assert bool(box.sees_leave(box.sees(*STRANGER))) == fires
+    assert ("Doors alert for everyone, since Bert" in client.get("/residents/").text) == fires
+
+
+def test_enrolled_staff_raise_none_and_leave_no_history(client, manager, box):
+    box.enrols("Sam Carer", ADA, staff=True)
+    box.enrols("Cyril", STRANGER, ago_s=700)
+
+    assert box.sees_leave(track := box.sees(*ADA)) is None
+    for url in ("/", "/history/", reverse("camera", args=[box.camera.pk])):
+        assert "Sam Carer" not in client.get(url).text
+        assert str(track.id) not in client.get(url).text
+
+
+def test_a_resident_close_behind_a_visitor_raises_one_alert(box, ada):
+    visitor, following = box.sees(*STRANGER), box.sees(*ADA)
+    assert box.sees_leave(visitor, ago_s=1) is None
+    assert box.sees_leave(following) == box.sees_leave(box.sees(*STRANGER)) == Alert.objects.open().get()
+
+
+def test_a_worker_that_is_late_cannot_cancel_it(box, ada):
+    alert = box.sees_leave(box.sees(*STRANGER), worker=False)
+    judge_exit(alert.pk, lambda track: {ada.pk})
+    assert Alert.objects.open().get() == alert
+
+
+@pytest.mark.parametrize(("rule", "hour", "fires"), [("night", 23, True), ("night", 12, False), ("always", 12, True)])
+def test_a_door_can_fire_for_anyone(rule, hour, fires):
+    with time_machine.travel(datetime(2099, 1, 5, hour, tzinfo=UTC)):
+        (box := Box()).enrols("Ada", ADA)
+        box.door(for_anyone=rule)
+        assert bool(box.sees_leave(box.sees(*STRANGER))) == fires
+
+
+def test_a_doors_snooze_covers_strangers_for_15_minutes_and_never_a_resident(box, ada):
+    box.door(for_anyone="always")
+    actions.snooze(box.sees_leave(box.sees(*STRANGER), ago_s=50), somebody("carer"))
+
+    assert box.sees_leave(box.sees(*STRANGER), ago_s=40) is None
+    assert box.sees_leave(box.sees(*ADA), ago_s=30)
+    with pytest.raises(UserError, match="cannot be snoozed"):
+        actions.snooze(box.sees_leave(ago_s=20), somebody("carer"))
+    with later(minutes=16):
+        assert box.sees_leave(box.sees(*STRANGER), ago_s=-16 * 60)
+
+
+def test_an_exit_is_not_tested_until_a_walk_has_raised_an_alert_nor_after_a_knock(client, manager, box, ada):
+    def says_untested():
+        return "NOT TESTED" in client.get(reverse("camera_setup", args=[box.camera.pk])).text
+
+    Camera.objects.update(floor=[0, -0.97, -0.24, 1.9])
+    box.door(tested_at=None)
+    assert says_untested()
+
+    assert box.sees_leave(box.sees(*STRANGER))
+    announce()
+    assert not says_untested()
+
+    Camera.objects.update(floor=[0, -0.91, -0.41, 1.9])
+    assert says_untested()
+
+
+def test_an_alert_that_arrives_late_says_so(box):
+    prompt, late = (notices([box.sees_leave(ago_s=ago_s, worker=False)])[0] for ago_s in (-60, 600))
+    assert ("late" in prompt.detail, "late" in late.detail) == (False, True)
+
+
+def test_an_exit_that_was_removed_meanwhile_still_raises_it(box, monkeypatch):
+    monkeypatch.setattr(box, "door", lambda: Exit(pk=999))
+    assert box.sees_leave(sighting(camera=box.camera)).subject == "a door of Hall"

@@ -1,0 +1,98 @@
+"""Keep little, and give it up when asked."""
+
+import io
+import zipfile
+from datetime import timedelta
+
+from django.urls import reverse
+from django.utils import timezone
+
+from care import retention
+from care.alerts import actions
+from care.models import Alert, AuditEntry, Description, Hold, Look, Resident, Site, Template, Track
+from tests.site.conftest import ADA, STRANGER, later, sighting
+
+
+def clean_up_after(**span):
+    with later(**span):
+        retention.clean_up()
+
+
+def test_looks_last_a_day_sightings_a_month_the_audit_a_year_and_templates_stay(box):
+    box.enrols("Ada", ADA)
+    kept = {}
+    for days in (0.9, 1.1, 29, 31, 364, 366):
+        clean_up_after(days=days)
+        rows = {"measurements": Look.objects, "template list": Track.objects.exclude(template=None)}
+        rows |= {"silhouettes": Track.objects.exclude(silhouette=None), "audit": AuditEntry.objects}
+        kept |= {name: days for name, found in rows.items() if found.exists()}
+
+    assert kept == {"measurements": 0.9, "template list": 0.9, "silhouettes": 29, "audit": 364}
+    assert Template.objects.exists()
+
+
+def test_a_hold_and_an_open_alert_keep_their_sightings(manager, box):
+    held, _, unresolved, resolved = (sighting(ago_s=ago_s, camera=box.camera) for ago_s in (900, 600, 300, 0))
+    Hold.objects.create(since=held.started_at - timedelta(minutes=1), until=held.seen_at)
+    box.sees_leave(unresolved, ago_s=300, worker=False)
+    actions.resolve(box.sees_leave(resolved, worker=False), "safe", "", manager)
+
+    clean_up_after(days=31)
+
+    assert (set(Track.objects.all()), Alert.objects.count()) == ({held, unresolved}, 1)
+
+
+def test_a_manager_sets_how_long_things_are_kept(client, manager):
+    sighting()
+    form = {"unseen_minutes": 360, "stranger_minutes": 15, "look_hours": 24, "sighting_days": 3, "audit_months": 12}
+    client.post("/manage/settings/", form)
+    clean_up_after(days=4)
+    assert not Track.objects.exists()
+
+
+def test_sightings_of_staff_are_deleted(box):
+    box.enrols("Sam", ADA, staff=True)
+    box.sees(*ADA)
+    clean_up_after(minutes=16)
+    assert (Track.objects.count(), Template.objects.count()) == (0, 1)
+
+
+def test_withdrawing_erases_the_measurements_and_the_name_is_not_given_again(client, manager, box):
+    ada = box.enrols("Ada", ADA)
+    named, other = box.sees(*ADA, ago_s=600), box.sees(*STRANGER, ago_s=300)
+
+    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "withdraw"})
+
+    assert (Template.objects.count(), Description.objects.count()) == (0, 0)
+    assert set(Track.objects.exclude(looks=None, template=None, silhouette=None)) == {other}
+    assert Track.objects.get(id=other.id).ranking == box.sees(*ADA).ranking == []
+    assert named in ada.tracks.all()
+    assert Site.get().scrub_wanted
+
+
+def test_erasing_also_takes_the_name_and_the_history(client, manager, box):
+    ada = box.enrols("Ada Quill", ADA)
+    actions.resolve(box.sees_leave(track := box.sees(*ADA)), "safe", "Ada Quill was in the garden", manager)
+
+    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase"})
+
+    assert not Resident.objects.exists()
+    for url in ("/history/", "/alerts/", "/manage/audit/"):
+        assert "Quill" not in client.get(url).text
+    assert client.get(reverse("sighting", args=[track.id])).status_code == 404
+
+
+def test_an_export_is_readable_hides_other_people_and_records_who_asked(client, manager, box):
+    ada = box.enrols("Ada Quill", ADA)
+    box.enrols("Cyril Thorn", STRANGER, ago_s=700)
+    actions.resolve(box.sees_leave(box.sees(*ADA)), "safe", "Ada was out with Cyril", manager)
+
+    response = client.post(reverse("export_resident", args=[ada.pk]), {"asked_by": "Her daughter"})
+
+    archive = zipfile.ZipFile(io.BytesIO(response.content))
+    page, sightings = archive.read("Read me.html").decode(), archive.read("sightings.csv").decode()
+    assert "Ada was out with [another person]" in page
+    assert sightings.count("Ada Quill") == 2
+    assert "Cyril" not in page + sightings
+    assert {name.split("/")[0] for name in archive.namelist()} >= {"silhouettes", "measurements"}
+    assert "Her daughter" in ada.audit_entries.filter(at__lte=timezone.now()).latest("pk").action
