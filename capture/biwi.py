@@ -41,7 +41,7 @@ class BiwiRecording:
         depth_mm = read_depth(files["depth"], DEPTH_SIZE).astype(np.uint16)
         colour = colour_if_readable(files.get("rgb"), COLOUR_SIZE)
         plane = _numbers(files.get("groundCoeff"), (4,))
-        has_floor = len(plane) and abs(np.linalg.norm(plane[0, :3]) - 1) < 0.02
+        has_floor = len(plane) and abs(np.linalg.norm(plane[0, :3]) - 1) < 0.02 and 0 < plane[0, 3] < 20
         joints = _numbers(files.get("skel"), (JOINT_COUNT, 14))[..., 1:4]
         return Frame(
             name,
@@ -50,7 +50,7 @@ class BiwiRecording:
             None if colour is None else _registered(colour, depth_mm),
             DEPTH_LENS,
             Floor(*(plane[0] * (*Y_DOWN, 1)).tolist()) if has_floor else None,
-            tuple(skeleton * Y_DOWN for skeleton in joints if (skeleton[:, 2] > 0).all()),
+            tuple(skeleton * Y_DOWN for skeleton in joints if (skeleton[:, 2] > 0).all() and abs(skeleton).max() < 100),
         )
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
-from care import audit, push
+from care import audit, push, queue
 from care.labels import candidates
 from care.models import Alert, Description, Look, Resident, Site, Template, Track, Upload
 from care.retention import forget_measurements
@@ -55,6 +55,7 @@ def _erase_biometrics(resident: Resident) -> None:
     Upload.objects.filter(resident=resident).delete()
     Site.set(outfit_metric=None, scrub_wanted=True)  # The metric may have learned from them.
     Site.gallery_changed()
+    transaction.on_commit(lambda: queue.send("clean_up", priority=queue.Priority.BACKLOG))
 
 
 def _locked(tracks: QuerySet[Track]) -> list[UUID]:

@@ -35,6 +35,15 @@ def _start_django():
 _start_django()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the faults at full length; it needs root")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long"):
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
 def pytest_unconfigure(config):
     cleanup.close()
 

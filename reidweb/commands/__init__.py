@@ -65,6 +65,8 @@ def _dispatch(arguments: list[str]) -> None:
     else:
         from django.core.management import execute_from_command_line
 
+        import reidweb.celery  # noqa: F401 (the app that tasks are queued on)
+
         execute_from_command_line(["reidweb", *arguments])
 
 

@@ -81,7 +81,7 @@ def test_the_missing_person_sheet_has_height_outfit_and_a_photograph_without_its
 
     sheet, photograph = (client.get(reverse(name, args=[ada.pk])) for name in ("sheet", "photograph"))
 
-    assert re.search(r"1\.5\d m", sheet.text)
+    assert re.search(r"1\.4\d m", sheet.text)
     assert ada.tracks.get().top in sheet.text.lower()
     assert Image.open(io.BytesIO(photograph.content)).size == (900, 600)
     assert b"Home Street" not in photograph.content

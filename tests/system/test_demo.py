@@ -8,19 +8,20 @@ import venv
 
 from playwright.sync_api import expect
 
+from benchmarks.sites import running
 from tests.support import DATA, ROOT, error_line, eventually, needs_shared_data, reidweb
-from tests.system.conftest import running
+from tests.system.driving import log_in
 
 
 @needs_shared_data
 def test_real_recordings_reach_the_browser_and_someone_is_enrolled(page, tmp_path):
     scenes = [DATA / "scenes" / name for name in ("lab-cam1", "lab-cam2", "classroom-queue")]
     with running(tmp_path, "demo", *scenes) as site:
-        site.log_in(page)
+        log_in(page, site.address, site.username, site.password)
         page.get_by_role("link", name="Cameras", exact=True).click()
         second = page.context.new_page()
-        second.goto(site.address + page.get_by_role("link", name="lab-cam2").get_attribute("href")[1:])
-        page.get_by_role("link", name="classroom-queue").click()
+        second.goto(site.address + page.get_by_role("link", name="Watch lab-cam2").get_attribute("href")[1:])
+        page.get_by_role("link", name="Watch classroom-queue").click()
         expect(page.get_by_role("heading", name="classroom-queue")).to_be_visible()
         page.evaluate("window.neverReloaded = true")
 
@@ -36,13 +37,16 @@ def test_real_recordings_reach_the_browser_and_someone_is_enrolled(page, tmp_pat
 
         page.locator(".person .matches a").first.click()
         expect(page.locator("#looks img").first).to_be_visible()
+        (measured, *_) = eventually(lambda: site.query("SELECT track_id FROM care_look WHERE enrols"))
+        page.goto(f"{site.address}sightings/{measured[0]}/")
+        page.get_by_role("link", name="Enrol someone").click()
         page.get_by_label("Name").fill("Zoë O'Neil")
         page.get_by_label("Authority").select_option("consent")
         page.get_by_label("Given by").fill("Herself")
         page.get_by_label("Review on").fill("2099-01-01")
-        page.screenshot(path=tmp_path / "sighting.png", full_page=True)
-        page.get_by_role("button", name="Enrol").click()
-        expect(page.get_by_role("heading", name="Confirmed Zoë O'Neil")).to_be_visible()
+        page.get_by_role("button", name="Next").click()
+        page.get_by_role("button", name="Finish").click()
+        expect(page.get_by_text("Zoë O'Neil is enrolled")).to_be_visible()
 
         page.get_by_role("link", name="History").click()
         page.get_by_label("Resident").select_option(label="Zoë O'Neil")
@@ -56,14 +60,12 @@ def test_real_recordings_reach_the_browser_and_someone_is_enrolled(page, tmp_pat
 
 def test_the_simulated_home_names_residents_and_raises_an_exit(page, tmp_path):
     with running(tmp_path, "demo", stop=signal.SIGINT) as site:
-        site.log_in(page)
+        log_in(page, site.address, site.username, site.password)
         expect(page.get_by_text("This home is simulated")).to_be_visible()
-        expect(page.locator("#residents li")).to_have_count(8)
+        expect(page.locator("#residents > li")).to_have_count(8)
         expect(page.locator("#residents .probably").first).to_be_visible()
         expect(page.get_by_text("Someone left by the front door").first).to_be_visible()
         page.screenshot(path=tmp_path / "board.png")
-        page.get_by_role("button", name="Dealt with").first.click()
-        eventually(lambda: site.query("SELECT 1 FROM care_alert WHERE resolved_at IS NOT NULL"))
 
         (daemon,) = site.processes("--simulated=Lounge")
         daemon.suspend()

@@ -1,0 +1,110 @@
+"""Backups, upgrades and erasure, on a running site."""
+
+import json
+import shutil
+import zipfile
+from uuid import uuid4
+
+import pytest
+
+from benchmarks.sites import running
+from capture.spool import Spool
+from tests.support import ROOT, error_line, eventually, reidweb
+from tests.system.driving import box, deliver, enrol, visit
+
+CHANGING = ("care_site", "care_auditentry", "django_session")
+STORED = sorted((ROOT / "tests" / "stored").glob("*.zip"))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Of its own, since these tests replace all that it holds."""
+    with running(tmp_path_factory.mktemp("data"), "up", env={"REIDWEB_WORKERS": "1"}) as site:
+        yield site
+
+
+def contents(site):
+    tables = [name for (name,) in site.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")]
+    return {
+        name: site.query(f"SELECT md5(t::text) FROM {name} t ORDER BY 1") for name in tables if name not in CHANGING
+    }
+
+
+def name_given(site, *person):
+    with box(site) as link:
+        deliver(link, visit(link, track := uuid4(), *person))
+    return site.query(
+        "SELECT name FROM care_resident r, care_track t WHERE t.id = %s AND r.id = (ranking->0->>0)::int", track
+    )
+
+
+def test_a_backup_of_a_running_site_is_restored_whole_and_the_site_goes_on(site, tmp_path):
+    enrol(site, "Ada", 4, 1.45)
+    eventually(lambda: not site.query("SELECT 1 FROM care_track WHERE needs_judging"))
+    before = contents(site)
+    backup = site.run("backup", tmp_path)
+    enrol(site, "Cyril", 3, 1.88)
+    assert contents(site) != before
+
+    site.run("restore", backup)
+
+    after = contents(site)
+    assert {name for name in before if before[name] != after[name]} <= {"care_alert"}  # The alarm may have raised one.
+    assert name_given(site, 3, 1.88) == [("Ada",)]
+    assert len(list(site.folder.backups.glob("before-restore-*.zip"))) == 1
+    assert next(tmp_path.glob("*.zip")).stat().st_mode & 0o077 == 0
+
+
+def test_a_damaged_or_newer_backup_changes_nothing(site, tmp_path):
+    site.run("backup", whole := tmp_path / "whole.zip")
+    (damaged := tmp_path / "damaged.zip").write_bytes(whole.read_bytes().replace(b"care_track", b"care_trick"))
+    with zipfile.ZipFile(newer := tmp_path / "newer.zip", "w") as archive:
+        archive.writestr("manifest.json", json.dumps({"format": 99, "version": "9"}))
+    before = site.query("SELECT * FROM care_camera")
+
+    assert "damaged" in error_line(reidweb("restore", damaged, env=site.env))
+    assert "newer" in error_line(reidweb("restore", newer, env=site.env))
+    assert site.query("SELECT * FROM care_camera") == before
+
+
+def test_after_an_erasure_no_file_holds_their_measurements_or_name(site):
+    def files_with(traces):
+        def holds(path):
+            try:
+                return path.is_file() and any(trace in data for data in [path.read_bytes()] for trace in traces)
+            except FileNotFoundError:
+                return False
+
+        return [path for path in site.folder.path.rglob("*") if holds(path) and "backups" not in path.parts]
+
+    track = enrol(site, "Quillfeather", 5, 1.6)
+    query = "SELECT packed, descriptor, silhouette FROM care_look WHERE track_id = %s AND descriptor IS NOT NULL"
+    traces = [blob[start : start + 24] for row in site.query(query, track) for blob in row for start in (200, 230)]
+    traces = [trace for trace in traces if len(set(trace)) > 15] + [b"Quillfeather"]
+    assert files_with(traces)
+
+    erase = "erasure.erase(Resident.objects.get(name='Quillfeather'), 'test')"
+    site.run("shell", "--command", f"from care import erasure; {erase}")
+
+    eventually(lambda: not files_with(traces), 150)
+
+
+@pytest.mark.parametrize("stored", STORED, ids=lambda path: path.stem)
+def test_what_an_earlier_version_stored_opens_whole(site, stored, tmp_path):
+    facts = json.loads(stored.with_suffix(".json").read_text())
+    site.run("restore", stored)
+
+    assert {table: site.query(f"SELECT count(*) FROM {table}")[0][0] for table in facts["rows"]} == facts["rows"]
+    assert name_given(site, 4, 1.45) == [(facts["resident"],)]
+    spool = Spool(tmp_path / shutil.copy(stored.with_suffix(".spool"), tmp_path))
+    assert len(spool.next_batch((), 64, 1 << 20)) == facts["spooled"]
+
+
+def test_migrations_run_at_start_after_a_backup(site):
+    site.run("migrate", "sessions", "zero")
+    site.process.terminate()
+    site.process.communicate()
+    site.start()
+
+    assert site.query("SELECT count(*) FROM django_session") == [(0,)]
+    assert len(list(site.folder.backups.glob("before-upgrade-*.zip"))) == 1
