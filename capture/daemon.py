@@ -53,8 +53,11 @@ class Daemon:
                 why = self._uplink.refusal or "the server has not taken everything"
                 raise UserError(f"{why}; the rest stays in the spool for the next run")
             time.sleep(HEARTBEAT_S / 20)
+        self._uplink.stop()
 
     def _step(self, frame: Frame) -> Scene:
+        if not self._uplink.is_alive():
+            raise UserError("the link to the server has failed for good; the daemon must be started again")
         settings = self._uplink.settings
         if settings.masks:
             frame = replace(frame, depth_mm=frame.depth_mm * _unmasked(settings.masks, frame.depth_mm.shape))

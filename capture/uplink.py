@@ -41,7 +41,7 @@ class Uplink(threading.Thread):
         self._unanswered: dict[int, float] = {}  # when each sequence number was sent
         self._resend_s = FIRST_RESEND_S
         self._loop = asyncio.new_event_loop()
-        self._work = asyncio.Event()
+        self._work, self._over = asyncio.Event(), asyncio.Event()
 
     @property
     def watched(self) -> bool:
@@ -56,8 +56,19 @@ class Uplink(threading.Thread):
         self._preview = preview or self._preview
         self._loop.call_soon_threadsafe(self._work.set)
 
+    def stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._over.set)
+        self.join()
+
     def run(self) -> None:
-        self._loop.run_until_complete(asyncio.wait(map(self._loop.create_task, [self._stay_connected(), self._tidy()])))
+        self._loop.run_until_complete(self._until_stopped())
+
+    async def _until_stopped(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            jobs = [group.create_task(job) for job in (self._stay_connected(), self._tidy())]
+            await self._over.wait()
+            for job in jobs:
+                job.cancel()
 
     async def _tidy(self) -> None:
         while True:

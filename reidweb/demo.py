@@ -9,7 +9,7 @@ from pathlib import Path
 
 from analysis.errors import UserError
 from reidweb.folders import SiteFolder, private_folder, write_secret
-from reidweb.services.site import LOOPBACK, Address, free_port, run_site
+from reidweb.services.site import LOOPBACK, Address, clear_up, free_port, run_site
 from reidweb.services.supervisor import PYTHON, Program
 from simulation.home.rooms import Room
 
@@ -49,6 +49,7 @@ def attached_camera(wanted: str) -> DemoCamera:
 def run_demo(given: Sequence[DemoCamera], port: int | None) -> None:
     """With no cameras given, it plays the simulated home."""
     site, password = SiteFolder(), secrets.token_urlsafe(12)
+    clear_up(site)
     address = Address(LOOPBACK, _usual_or_any_port() if port is None else free_port(LOOPBACK, port))
 
     def prepare() -> list[Program]:

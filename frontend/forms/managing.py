@@ -36,6 +36,10 @@ class FirstManagerForm(UserCreationForm):  # type: ignore[type-arg]
         model = User
         fields = ("username",)
 
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        del self.fields["username"].widget.attrs["autofocus"]  # The code comes first.
+
     def clean_contact_address(self) -> str:
         url: str = self.cleaned_data["contact_address"]
         return url and check_address(Channel.Kind.APPRISE, url)

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from reidweb.folders import SiteFolder
     from reidweb.services.network import check_certificate, listening_address
-    from reidweb.services.site import LOOPBACK, Address, free_port, run_site
+    from reidweb.services.site import LOOPBACK, Address, clear_up, free_port, run_site
 
     if arguments.network:
         os.environ["REIDWEB_NETWORK"] = arguments.network.lower()
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> None:
         os.environ["REIDWEB_CERTIFICATE"], os.environ["REIDWEB_KEY"] = (
             str(f.absolute()) for f in arguments.certificate
         )
-    site = SiteFolder()
+    clear_up(site := SiteFolder())
     name = site.config.network
     port = (8443 if name else 8000) if arguments.port is None else arguments.port
     address = Address(name or LOOPBACK, free_port(listening_address(name) if name else LOOPBACK, port), bool(name))

@@ -57,6 +57,12 @@ def join_running_site() -> None:
     load_django()
 
 
+def clear_up(site: SiteFolder) -> None:
+    """End what a killed site has left running, which would still hold its port."""
+    with site.claimed():
+        Supervisor(site, "site", [], site.run).end_strays()
+
+
 def run_site(
     site: SiteFolder, address: Address, prepare: Callable[[], Sequence[Program]], announce: Callable[[], None]
 ) -> None:

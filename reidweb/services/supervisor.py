@@ -36,12 +36,12 @@ class Supervisor:
         self._site, self._name, self._programs, self._folder = site, name, programs, folder
         self._record = site.run / f"{name}.json"
         self._known: dict[int, float] = {}
+        with suppress(FileNotFoundError, ValueError):
+            self._known = dict(json.loads(self._record.read_text()))
         self._process: subprocess.Popen[bytes] | None = None
 
     @contextmanager
     def running(self) -> Iterator["Supervisor"]:
-        with suppress(FileNotFoundError, ValueError):
-            self._known = dict(json.loads(self._record.read_text()))
         try:
             self.tend()
             yield self
@@ -51,7 +51,7 @@ class Supervisor:
     def tend(self) -> None:
         """Start supervisord if it is not running, and note its processes, so that none can be left behind."""
         if self._process is None or self._process.poll() is not None:
-            self._end_strays()
+            self.end_strays()
             self._process = self._start()
         known = {}
         with suppress(psutil.NoSuchProcess):
@@ -105,10 +105,10 @@ class Supervisor:
             self._process.terminate()
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(2 * STOP_WAIT_S)
-        self._end_strays()
+        self.end_strays()
         self._record.unlink(missing_ok=True)
 
-    def _end_strays(self) -> None:
+    def end_strays(self) -> None:
         """After a kill -9, processes can outlive whoever started them."""
         strays = []
         for pid, mark in self._known.items():

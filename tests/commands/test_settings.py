@@ -32,9 +32,11 @@ def test_a_file_that_is_no_certificate_is_named():
     assert __file__ in error_line(reidweb("up", "--network=localhost", "--certificate", __file__, __file__))
 
 
-def test_a_busy_port_is_named():
+def test_a_busy_port_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
-        assert "choose another --port" in error_line(reidweb("up", "--port", busy.getsockname()[1]))
+        assert "choose another --port" in error_line(
+            reidweb("up", "--port", busy.getsockname()[1], env={"REIDWEB_DATA": str(tmp_path)})
+        )
 
 
 def test_an_unreachable_database_is_named_without_its_password(tmp_path):

@@ -72,6 +72,13 @@ def test_a_search_lists_what_came_after_the_last_name_best_fit_first(client, car
     assert "It raised no alert" in client.get(reverse("find", args=[ada.pk])).text
 
 
+def test_a_later_name_does_not_hide_an_unresolved_exit_from_a_search(client, carer, box):
+    ada = Resident.objects.create(name="Ada")
+    box.sees_leave(ago_s=600)
+    sighting(resident=ada)
+    assert "Nobody was seen to leave" not in client.get(reverse("find", args=[ada.pk])).text
+
+
 def test_a_searchs_filters_keep_what_they_cannot_judge(client, carer):
     ada = Resident.objects.create(name="Ada")
     red, blue, dark = (str(sighting(top=top, posture="standing").id) for top in ("red", "blue", ""))
