@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from analysis.colour_words import colour_word
+from analysis.geometry import pixel_to_room
 from analysis.look import Look
 
 SILHOUETTE_ROWS = 96
@@ -34,21 +35,20 @@ def thinned(look: Look) -> Look:
 
 def silhouette(small: Look) -> Silhouette:
     """Of a look that has been `thinned`."""
-    parts, paints, words = np.ones(small.area_px, np.uint8), [NO_COLOUR, NO_COLOUR], []
-    colours = np.zeros((small.area_px, 3), np.uint8) if small.colour is None else small.colour[small.mask]
-    heights_m = small.room_points[:, 1]
-    clothed, high = colours[:, 0] > 0, heights_m > WAIST_SHARE * heights_m.max(initial=0)
+    cells, paints, words = small.mask.astype(np.uint8), [NO_COLOUR, NO_COLOUR], []
+    colour = np.zeros((*cells.shape, 3), np.uint8) if small.colour is None else small.colour
+    up, (rows, columns) = pixel_to_room(small.lens, small.floor)[1], np.indices(cells.shape, sparse=True)
+    heights_m = up[3] + small.depth_mm / 1000 * (up[0] * columns + (up[1] * rows + up[2]))
+    clothed, high = colour[..., 0] > 0, heights_m > WAIST_SHARE * heights_m[small.mask].max(initial=0)
     for part in (clothed & high, clothed & ~high):
-        ordered = np.sort(colours[part][::5], axis=0)
+        ordered = np.sort(colour[::2, ::2][part[::2, ::2]], axis=0)
         red, green, blue = ordered[len(ordered) // 2].tolist() if len(ordered) else NO_COLOUR
-        parts[part] = len(paints)
+        cells[part] = len(paints)
         paints.append((red, green, blue))
         words.append(colour_word(red, green, blue) if len(ordered) else "")
-    cells = np.zeros(small.mask.shape, np.uint8)
-    cells[small.mask] = parts
     image, png = Image.fromarray(cells), io.BytesIO()
     image.putpalette([value for paint in paints for value in paint])
-    image.save(png, "PNG", transparency=0, compress_level=3)
+    image.save(png, "PNG", transparency=0, compress_level=1)
     return Silhouette(png.getvalue(), *words)
 
 

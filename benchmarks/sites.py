@@ -66,10 +66,10 @@ class RunningSite:
         everyone = psutil.Process(self.process.pid).children(recursive=True)
         return [each for each in everyone if any(word in part for part in each.as_dict(["cmdline"])["cmdline"] or [])]
 
-    def memory_mb(self) -> float:
-        """Of all its processes, with shared pages counted once."""
+    def memory_mb(self, word: str = "") -> float:
+        """Of those processes, with shared pages counted once."""
         total = 0
-        for process in (psutil.Process(self.process.pid), *self.processes()):
+        for process in self.processes(word) + [psutil.Process(self.process.pid)] * (not word):
             with suppress(psutil.Error):
                 total += process.memory_full_info().pss
         return total / 1e6

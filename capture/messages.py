@@ -22,6 +22,7 @@ MAX_BATCH = 64
 MAX_PREVIEW_BYTES = 1 << 19
 LIVE_S = 5.0  # an older event is part of a backlog
 HEARTBEAT_S = 2.0
+PIXEL = np.dtype("V3")  # moving whole pixels is several times quicker than moving rows of three bytes
 
 Seconds = Annotated[float, Meta(ge=-1e10, le=1e10)]
 Metres = Annotated[float, Meta(ge=-100, le=100)]
@@ -89,7 +90,8 @@ class PackedLook(msgspec.Struct, frozen=True):
         colour = None
         if self.colour is not None:
             colour = np.zeros((*shape, 3), np.uint8)
-            colour[mask] = np.frombuffer(_inflate(self.colour, 3 * int(mask.sum())), np.uint8).reshape(-1, 3)
+            pixels = np.frombuffer(_inflate(self.colour, 3 * np.count_nonzero(mask)), PIXEL)
+            colour.view(PIXEL)[..., 0][mask] = pixels
         skeleton = None if self.skeleton is None else np.array(self.skeleton)
         return Look(depth_mm, colour, self.lens, self.floor, self.head, self.posture, self.quality, skeleton)
 

@@ -4,11 +4,24 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeVar
 
+import msgspec
 import psycopg
 from django.db import connection, models
-from psycopg.types.json import Jsonb, JsonbBinaryLoader
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+from psycopg.pq import Format
+from psycopg.types.json import Jsonb
 
 Row = TypeVar("Row", bound=models.Model)
+
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda number: number.item())
+
+
+class _JsonLoader(Loader):
+    format = Format.BINARY
+
+    def load(self, data: Buffer) -> Any:
+        return msgspec.json.decode(data[1:])  # The first byte is the format's version.
 
 
 def rows(query: str, *values: object) -> list[Any]:
@@ -41,12 +54,14 @@ def update(objects: Sequence[models.Model], names: Sequence[str]) -> None:
 
 
 def _for_each(statement: str, objects: Sequence[models.Model], fields: Sequence[Any]) -> None:
-    def value(row: models.Model, field: Any) -> object:
-        plain = getattr(row, field.attname)
-        return Jsonb(plain) if isinstance(field, models.JSONField) and plain is not None else plain
-
+    columns = [(field.attname, isinstance(field, models.JSONField)) for field in fields]
+    values = [[_json(row[name]) if is_json else row[name] for name, is_json in columns] for row in map(vars, objects)]
     with connection.wrap_database_errors, _cursor() as cursor:
-        cursor.executemany(statement, [[value(row, field) for field in fields] for row in objects])
+        cursor.executemany(statement, values)
+
+
+def _json(value: object) -> Jsonb | None:
+    return None if value is None else Jsonb(value, _ENCODER.encode)
 
 
 @cache
@@ -58,5 +73,5 @@ def _cursor() -> psycopg.Cursor[Any]:
     """On Django's connection, and so inside its transaction."""
     connection.ensure_connection()
     cursor = psycopg.Cursor(connection.connection)
-    cursor.adapters.register_loader("jsonb", JsonbBinaryLoader)
+    cursor.adapters.register_loader("jsonb", _JsonLoader)
     return cursor

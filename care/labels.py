@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from care.models import Resident, Track
+from care import bulk
+from care.models import Track
 
 FAR_BEHIND = 3.0  # in log likelihood: twenty to one
 REASONS = {
@@ -18,7 +19,7 @@ Names = Mapping[int, str]
 
 def resident_names() -> dict[int, str]:
     """Those who share a name are told apart by their bedroom. Staff are left out."""
-    rows = Resident.objects.filter(staff=False).values_list("pk", "name", "room")
+    rows = bulk.rows("SELECT id, name, room FROM care_resident WHERE NOT staff")
     counts = Counter(name.casefold() for _, name, _ in rows)
     return {
         pk: name if counts[name.casefold()] == 1 else f"{name} ({f'bedroom {room}' if room else f'number {pk}'})"

@@ -1,10 +1,9 @@
 """A track's result, as a function of its set of looks and of the other tracks of the day."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -15,45 +14,22 @@ from analysis.certainty import Certainty
 from analysis.look import Posture
 from analysis.method import Descriptors, Method, Verdict
 from care import bulk
-from care.blobs import from_blob, to_blob
+from care.blobs import to_blob
 from care.events import locked_tracks
 from care.gallery import load_people
 from care.models import Resident, Site, Track
 from care.outfit_metric import use_site_metric
 from care.template_list import TemplateList, sighting, this_transaction
+from care.track_looks import StoredLook, TrackLooks
 
 SIMILAR_SHOWN = 3
 RANKING_KEPT = 8  # so that a search for a missing resident also finds their poorer fits
 RACE_LIFE = timedelta(seconds=15)
 MOST_CORRECTED = 50
-LOOKS_FROM_EACH_END = 30  # someone who sits for hours is judged by how they came in, and by how they look now
 PICTURE = ["best_look", "silhouette", "top", "bottom", "in_company"]
 RESULT = ["certainty", "resident", "ranking", "evidence", "claim", "teaches", "ruled_out", "hidden", "similar"]
 TEMPLATE = ["template", "template_rows", "template_version"]
 SEEN = ["started_at", "seen_at", "ended", "listed_in", "needs_judging", "posture", "wheelchair"]
-
-LOOKS = f"""
-SELECT track, sequence, merit, posture, moving, CASE WHEN version = %s THEN descriptor END
-FROM unnest(%s::uuid[]) AS track, LATERAL (
-    (SELECT * FROM care_look WHERE track_id = track ORDER BY sequence LIMIT {LOOKS_FROM_EACH_END})
-    UNION ALL (
-        SELECT * FROM (SELECT * FROM care_look WHERE track_id = track ORDER BY sequence OFFSET {LOOKS_FROM_EACH_END})
-        AS later ORDER BY sequence DESC LIMIT {LOOKS_FROM_EACH_END}
-    )
-) AS looks
-"""
-PICTURES = """
-SELECT track_id, sequence, silhouette, top, bottom, in_company
-FROM unnest(%s::uuid[], %s::bigint[]) AS wanted (track_id, sequence) JOIN care_look USING (track_id, sequence)
-"""
-
-
-class StoredLook(NamedTuple):
-    sequence: int
-    merit: float
-    posture: str
-    moving: bool
-    descriptor: bytes | None
 
 
 class Matcher:
@@ -70,10 +46,12 @@ class Matcher:
             use_site_metric(self.method)
             enrolled, learned = load_people(self.method)
             self._list = TemplateList(self.method.day(enrolled, learned), self.method.version)
+            self._looks = TrackLooks(self.method.version)  # Someone may have been erased.
             self._enrolled = list(enrolled)
             self._staff = set(Resident.objects.filter(staff=True).values_list("pk", flat=True))
             self._revision = revisions[0][0]
         self._list.refresh()
+        self._looks.forget_old()
 
     def forget(self) -> None:
         """After a failed transaction, the copy may hold what the database does not."""
@@ -81,12 +59,13 @@ class Matcher:
 
     def decide(self, tracks: Sequence[Track], moved: Sequence[Track] = ()) -> None:
         """Judge and save locked tracks. Those that have only `moved` keep their results."""
-        stamp, looks = this_transaction(), self._looks([track.id for track in tracks])
-        judged, unjudged = [], list(moved)
-        for track in tracks:
-            _note_posture(track, looks[track.id])
+        stamp, judged, unjudged, best = this_transaction(), [], list(moved), {}
+        for track, (looks, descriptors) in zip(tracks, self._looks.read([track.id for track in tracks]), strict=True):
             track.needs_judging = False
-            if (descriptors := _descriptors(looks[track.id])) is None:
+            if looks:
+                _note_posture(track, looks)
+                best[track] = max(looks, key=lambda look: look.merit)
+            if descriptors is None:
                 unjudged.append(track)
             else:
                 track.listed_in = stamp
@@ -96,11 +75,11 @@ class Matcher:
             track.listed_in = track.listed_in and stamp
         bulk.update(judged, [*SEEN, *TEMPLATE, *RESULT])
         bulk.update(unjudged, SEEN)
-        _choose_pictures(tracks, looks)
+        _choose_pictures(best)
 
     def verdict(self, track: Track) -> Verdict:
         """As it stands, without saving it."""
-        descriptors = _descriptors(self._looks([track.id])[track.id])
+        ((_, descriptors),) = self._looks.read([track.id])
         if descriptors is None or track.listed_in is None:
             return Verdict()
         return self._list.day.judge(sighting(track, self.method.template(descriptors)), descriptors)
@@ -147,29 +126,15 @@ class Matcher:
         self._list.judged(track)
         self._revisit.update(verdict.revisit)
 
-    def _looks(self, ids: Collection[UUID]) -> dict[UUID, list[StoredLook]]:
-        looks = defaultdict(list)
-        for id, *columns in bulk.rows(LOOKS, self.method.version, list(ids)) if ids else []:
-            looks[id].append(StoredLook(*columns))
-        for each in looks.values():
-            each.sort()
-        return looks
-
-
-def _descriptors(looks: list[StoredLook]) -> Descriptors | None:
-    blobs = [look.descriptor for look in looks if look.descriptor]
-    return from_blob(b"".join(blobs), len(blobs)) if blobs else None
-
 
 def _note_posture(track: Track, looks: list[StoredLook]) -> None:
-    if looks:
-        moves = [look.posture == Posture.SEATED for look in looks if look.moving]
-        track.posture, track.wheelchair = looks[-1].posture, sum(moves) >= max(2, len(moves) / 2)
+    moves = [look.posture == Posture.SEATED for look in looks if look.moving]
+    track.posture, track.wheelchair = looks[-1].posture, sum(moves) >= max(2, len(moves) / 2)
 
 
-def _choose_pictures(tracks: Sequence[Track], looks: dict[UUID, list[StoredLook]]) -> None:
-    best = {track: max(looks[track.id], key=lambda look: look.merit).sequence for track in tracks if looks[track.id]}
-    if changed := {track.id: track for track, sequence in best.items() if sequence != track.best_look}:
-        for id, *picture in bulk.rows(PICTURES, list(changed), [best[track] for track in changed.values()]):
+def _choose_pictures(best: dict[Track, StoredLook]) -> None:
+    if changed := {look.id: track for track, look in best.items() if look.sequence != track.best_look}:
+        query = "SELECT id, sequence, silhouette, top, bottom, in_company FROM care_look WHERE id = ANY(%s)"
+        for id, *picture in bulk.rows(query, list(changed)):
             vars(changed[id]).update(zip(PICTURE, picture, strict=True))
         bulk.update(list(changed.values()), PICTURE)
