@@ -37,7 +37,7 @@ PAGES = [
     *("/", "/rooms/", "/alerts/", "/history/", "/history/?resident=7", "/history/?room=Room+3&certainty=might_be"),
     *("/history/?certainty=confirmed", "/history/?resident=7&room=Room+9", "/residents/", "/residents/7/"),
     *("/residents/7/find/", "/residents/7/find/?colour=green", "/residents/7/sheet/", "/residents/7/seen/"),
-    *("/residents/7/enrol/", "/cameras/1/", "/cameras/1/set-up/", "/system/", "/manage/audit/", "/health/"),
+    *("/residents/7/enrol/", "/cameras/1/", "/cameras/1/set-up/", "/system/", "/manage/audit/"),
     *(f"/api/v1/{name}/" for name in ("residents", "last-seen", "history", "alerts")),
 ]
 
