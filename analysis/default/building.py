@@ -45,13 +45,14 @@ def someone_else(table: Table, row: int, walks_s: dict[tuple[int, int], float]) 
     facts: Any = table.facts
     own = facts[row]
     gaps_s = np.maximum(facts["start_s"] - own["end_s"], own["start_s"] - facts["end_s"])
+    near = np.flatnonzero(facts["used"] & (gaps_s < LONGEST_WALK_S))
+    cameras, places = np.unique(facts["camera"][near], return_inverse=True)
+    here, rooms = int(own["camera"]), table.rooms
+    least_s = [
+        0.0 if camera == here else walks_s.get((camera, here), -np.inf if rooms[camera] == rooms[here] else -SLACK_S)
+        for camera in cameras.tolist()
+    ]
     apart = np.zeros(len(facts), bool)
-    for other in np.flatnonzero(facts["used"] & (gaps_s < LONGEST_WALK_S)):
-        camera = facts["camera"][other]
-        if camera == own["camera"]:
-            least_s = 0.0
-        else:
-            same_room = table.rooms[camera] == table.rooms[own["camera"]]
-            least_s = walks_s.get((camera, own["camera"]), -np.inf if same_room else -SLACK_S)
-        apart[other] = other != row and gaps_s[other] < least_s
+    apart[near] = gaps_s[near] < np.array(least_s)[places]
+    apart[row] = False
     return apart
