@@ -37,8 +37,8 @@ def silhouette(small: Look) -> Silhouette:
     """Of a look that has been `thinned`."""
     cells, paints, words = small.mask.astype(np.uint8), [NO_COLOUR, NO_COLOUR], []
     colour = np.zeros((*cells.shape, 3), np.uint8) if small.colour is None else small.colour
-    up, (rows, columns) = pixel_to_room(small.lens, small.floor)[1], np.indices(cells.shape, sparse=True)
-    heights_m = up[3] + small.depth_mm / 1000 * (up[0] * columns + (up[1] * rows + up[2]))
+    up, (rows, columns) = pixel_to_room(small.lens, small.floor)[1], map(np.arange, cells.shape)
+    heights_m = up[3] + small.depth_mm / 1000 * (up[0] * columns + (up[1] * rows[:, None] + up[2]))
     clothed, high = colour[..., 0] > 0, heights_m > WAIST_SHARE * heights_m[small.mask].max(initial=0)
     for part in (clothed & high, clothed & ~high):
         ordered = np.sort(colour[::2, ::2][part[::2, ::2]], axis=0)

@@ -81,7 +81,8 @@ def fill_template_list(method: Method, known: Sequence[np.ndarray], count: int) 
     for number in range(count):
         template, camera = unlike_today(known[number % len(known)], number), cameras[number % len(cameras)]
         at = timezone.now() - timedelta(seconds=600 + 8 * number)
-        track = Track(uuid4(), camera.pk, camera.room, at, at, ended=True, claim=vars(Claim()), listed_in=stamp)
+        track = Track(id=uuid4(), camera=camera, room=camera.room, started_at=at, seen_at=at, ended=True)
+        track.claim, track.listed_in = vars(Claim()), stamp
         track.template, track.template_rows, track.template_version = to_blob(template), len(template), method.version
         tracks.append(track)
     bulk.insert_new(tracks)

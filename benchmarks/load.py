@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 
@@ -78,7 +79,7 @@ async def drive(
             task.cancel()
 
 
-async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[object, int]], wait_s: float = 10) -> int:
+async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[UUID, int]], wait_s: float = 10) -> int:
     """Of those looks, how many the database does not hold."""
     last, deadline_s = max(number for _, number in sent), time.monotonic() + wait_s
     began_s = time.time()

@@ -63,8 +63,11 @@ class RunningSite:
 
     def processes(self, word: str = "") -> list[psutil.Process]:
         """Those with this word in their command."""
-        everyone = psutil.Process(self.process.pid).children(recursive=True)
-        return [each for each in everyone if any(word in part for part in each.as_dict(["cmdline"])["cmdline"] or [])]
+        found = []
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                found += [process] * any(word in part for part in process.cmdline())
+        return found
 
     def memory_mb(self, word: str = "") -> float:
         """Of those processes, with shared pages counted once."""

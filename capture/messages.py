@@ -90,7 +90,7 @@ class PackedLook(msgspec.Struct, frozen=True):
         colour = None
         if self.colour is not None:
             colour = np.zeros((*shape, 3), np.uint8)
-            pixels = np.frombuffer(_inflate(self.colour, 3 * np.count_nonzero(mask)), PIXEL)
+            pixels = np.frombuffer(_inflate(self.colour, 3 * int(np.count_nonzero(mask))), PIXEL)
             colour.view(PIXEL)[..., 0][mask] = pixels
         skeleton = None if self.skeleton is None else np.array(self.skeleton)
         return Look(depth_mm, colour, self.lens, self.floor, self.head, self.posture, self.quality, skeleton)

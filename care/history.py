@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from care import bulk
@@ -17,7 +18,7 @@ LONGEST_STAY = timedelta(days=1)  # in one track; it bounds a search by time
 CERTAINTIES = dict(Track.Certainty.choices)
 EXPORT_ROWS = 2000
 COLUMNS = ("From", "To", "Room", "Certainty", "Name", "Sighting")
-EXPORTED = ("started_at", "seen_at", "room", "certainty", "resident", "ranking", "visitor")
+EXPORTED = ("id", "started_at", "seen_at", "room", "certainty", "resident_id", "ranking", "visitor")
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,11 @@ class Search:
     since: datetime | None = None
     until: datetime | None = None
 
-    def page(self, most: int, before: Cursor | None = None, only: tuple[str, ...] = ()) -> list[Track]:
+    def page(self, most: int, before: Cursor | None = None) -> list[Track]:
         """Newest first."""
+        return list(self._matching(before)[:most])
+
+    def _matching(self, before: Cursor | None) -> QuerySet[Track]:
         wanted: dict[str, object] = {"resident": self.resident, "room": self.room, "certainty": self.certainty}
         wanted |= {"started_at__lte": self.until, "seen_at__gte": self.since}
         wanted |= {"started_at__gte": self.since and self.since - LONGEST_STAY}
@@ -57,13 +61,14 @@ class Search:
         if before:
             earlier = Q(started_at__lt=before.started_at) | Q(id__lt=before.id)
             tracks = tracks.filter(earlier, started_at__lte=before.started_at)
-        return list((tracks.only(*only) if only else tracks).order_by("-started_at", "-id")[:most])
+        return tracks.order_by("-started_at", "-id")
 
     def csv(self, names: Names | None = None) -> Iterator[str]:
         names = resident_names() if names is None else names
         yield "\ufeff" + csv_text([COLUMNS])  # Excel reads UTF-8 only after this mark.
         before, zone = None, timezone.get_current_timezone()
-        while tracks := self.page(EXPORT_ROWS, before, EXPORTED):
+        tracks: list[Any]  # Named tuples, which take a fraction of the time of models.
+        while tracks := list(self._matching(before).values_list(*EXPORTED, named=True)[:EXPORT_ROWS]):
             yield csv_text(
                 (
                     track.started_at.astimezone(zone).isoformat(" ", "seconds"),

@@ -15,12 +15,14 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.db import Error as DatabaseFault
+from redis import RedisError
 
 from care import push
 from care.ingest import BadMessage, Link, Revoked, watched
 from care.models import User
 
 POLICY_VIOLATION, TRY_AGAIN_LATER = 1008, 1013
+WITHOUT_BROKER_S = 8
 COALESCE_S = 0.05
 TICK_S = 2.0  # a page that hears nothing for three of these says NOT LIVE
 
@@ -39,14 +41,24 @@ class NoSuchSocket(AsyncWebsocketConsumer):
 class IngestConsumer(Relay):
     link: Link | None = None
 
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        except RedisError:
+            if self.link is None and self.channel_layer:  # Channels asks the broker before it reads the socket.
+                await ExitsOnlyConsumer()(scope, receive, send)
+
     async def connect(self) -> None:
         token = dict(self.scope["headers"]).get(b"authorization", b"").decode("latin-1").removeprefix("Bearer ")
         self.link = await database_sync_to_async(Link.authenticate)(token)
         if self.link is None:
             return await self.close()
-        self.groups = [push.box_group(self.link.camera_id)]
-        await self.channel_layer.group_add(self.groups[0], self.channel_name)
+        await self.join(push.box_group(self.link.camera_id))
         await self.accept()
+
+    async def join(self, group: str) -> None:
+        self.groups = [group]
+        await self.channel_layer.group_add(group, self.channel_name)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if link := self.link:
@@ -80,6 +92,21 @@ class IngestConsumer(Relay):
         await self.close(
             POLICY_VIOLATION, (str(error) or "the token is revoked").encode("ascii", "replace")[:120].decode()
         )
+
+
+class ExitsOnlyConsumer(IngestConsumer):
+    """With the broker down, exits and heartbeats are still committed. It closes soon, so that the box tries again."""
+
+    channel_layer_alias = "none"
+
+    async def join(self, group: str) -> None:
+        self._until_s = time.monotonic() + WITHOUT_BROKER_S
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        await super().receive(text_data, bytes_data)
+        if self.link and time.monotonic() > self._until_s:
+            self.link = None
+            await self.close(TRY_AGAIN_LATER, "the server's broker is not working")
 
 
 async def _announce(after_s: float) -> None:

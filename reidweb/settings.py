@@ -94,11 +94,17 @@ if os.environ.get("REIDWEB_PROCESS") == "web":
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 8, "timeout": 5}
 
 # The list-based layer blocks on reads, which redis-py 8 ends after five idle seconds.
+_patience = {"socket_timeout": 2, "socket_connect_timeout": 2}
 CHANNEL_LAYERS = {
-    "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [_site.broker_url]}}
+    "default": {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": _site.broker_url, **_patience}]},
+    }
 }
 
 CELERY_BROKER_URL = _site.broker_url.replace("unix://", "redis+socket://")
+if os.environ.get("REIDWEB_PROCESS") == "web":  # Ingest must not wait long for the broker.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {**_patience, "max_retries": 0}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_SERIALIZER = "msgpack"
 CELERY_ACCEPT_CONTENT = ["msgpack"]

@@ -1,6 +1,8 @@
 """Few alerts, each with an owner."""
 
+import itertools
 from datetime import UTC, datetime, time, timedelta
+from random import Random
 from uuid import uuid4
 
 import pytest
@@ -13,7 +15,8 @@ from care.alerts import actions, faults
 from care.alerts.announcing import announce
 from care.alerts.unseen import check_unseen, waking_time
 from care.models import Alert, Boot, Camera, Channel, Delivery, Resident, Site, User
-from tests.site.conftest import later, sighting, somebody
+from simulation.home.day import Home
+from tests.site.conftest import later, resident, sighting, somebody
 
 NOON = datetime(2099, 1, 5, 12, tzinfo=UTC)
 
@@ -116,6 +119,29 @@ def test_time_away_does_not_count(client, carer, unseen_ada):
 def test_quiet_hours_do_not_count(unseen_ada):
     sighting(resident=unseen_ada, ago_s=-7.5 * 3600, ended=True)  # at 19:30
     assert [open_after(hours=hours) for hours in (12, 20.4, 20.6)] == [0, 0, 1]
+
+
+def test_the_usual_limit_raises_at_most_two_needless_alerts_a_shift():
+    """Forty simulated residents pass the three cameras only for half an hour at meals, and half go unnamed."""
+    random, midnight = Random(0), NOON - timedelta(hours=12)
+    with time_machine.travel(midnight):
+        residents = {member.seed: resident(member.name) for member in Home(residents=40).enrolled}
+        for each in residents.values():
+            each.save()
+            each.templates.create()
+    for day, hour in itertools.product(range(2), range(24)):
+        now = midnight + timedelta(days=day, hours=hour)
+        with time_machine.travel(now):
+            check_unseen()
+        for visit in Home(residents=40, seconds=1800, day=24 * day + hour).visits if hour in (8, 12, 17) else []:
+            if visit.member.seed in residents and random.random() < 0.5:
+                at = now + timedelta(seconds=visit.end_s)
+                sighting(resident=residents[visit.member.seed], started_at=at, seen_at=at, ended=True)
+
+    assert Alert.objects.count() <= 2
+    with time_machine.travel(now + timedelta(hours=16)):  # A morning on which nobody is seen is noticed.
+        check_unseen()
+        assert Alert.objects.open().count() == 40
 
 
 @pytest.mark.parametrize("noon", [datetime(2027, 3, 27, 12, tzinfo=UTC), datetime(2027, 10, 30, 11, tzinfo=UTC)])

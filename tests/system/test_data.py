@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 
 from benchmarks.sites import running
+from capture.messages import LookTaken, decode_event
 from capture.spool import Spool
 from tests.support import ROOT, error_line, eventually, reidweb
 from tests.system.driving import box, deliver, enrol, visit
@@ -97,7 +98,9 @@ def test_what_an_earlier_version_stored_opens_whole(site, stored, tmp_path):
     assert {table: site.query(f"SELECT count(*) FROM {table}")[0][0] for table in facts["rows"]} == facts["rows"]
     assert name_given(site, 4, 1.45) == [(facts["resident"],)]
     spool = Spool(tmp_path / shutil.copy(stored.with_suffix(".spool"), tmp_path))
-    assert len(spool.next_batch((), 64, 1 << 20)) == facts["spooled"]
+    events = [decode_event(envelope.event) for envelope in spool.next_batch((), 64, 1 << 20)]
+    assert sum(not isinstance(event, LookTaken) for event in events) == facts["spooled"]  # Looks expire.
+    assert spool.settings.exits
 
 
 def test_migrations_run_at_start_after_a_backup(site):

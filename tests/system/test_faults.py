@@ -34,7 +34,7 @@ HISTORY = """
 SELECT ended, md5(template), md5(silhouette), (SELECT count(*) FROM care_look WHERE track_id = t.id),
     (SELECT count(*) FROM care_position WHERE track_id = t.id),
     (SELECT count(*) FROM care_crossing WHERE track_id = t.id)
-FROM care_track t WHERE room = %s ORDER BY started_at
+FROM care_track t WHERE room = %s ORDER BY 2, 3, 4, 5, 6
 """
 
 
@@ -96,6 +96,30 @@ def alive(site):
         return site.query("SELECT 1 FROM care_camera WHERE room = 'disturbed' AND heard_at > now() - interval '3 s'")
 
 
+def test_a_killed_daemon_leaves_a_gap_and_a_fault_and_its_spool_arrives_once(site, walk_recording, tmp_path):
+    token, spool = add_camera(site, "Porch"), tmp_path / "spool"
+    options = walk_recording, "--server", site.address, "--spool", spool
+    lasting = "SELECT 1 FROM care_alert WHERE subject LIKE 'Porch is NOT WATCHED%' AND resolved_at IS NULL"
+    with daemon(token, *options, "--loop") as process:
+        eventually(lambda: site.query("SELECT 1 FROM care_camera WHERE room = 'Porch' AND watched_at IS NOT NULL"))
+        with stopped(site.processes(WORKER)):
+            time.sleep(3)
+            process.kill()
+            process.wait()
+            kill(site, "valkey-server")
+    waiting = Spool(spool)
+    events = [(each.sequence, decode_event(each.event)) for each in waiting.next_batch((), 64, 1 << 30)]
+    waiting.close()
+    eventually(lambda: site.query(lasting), 120)
+
+    with daemon(token, *options, "--loop"):
+        eventually(lambda: site.query("SELECT 1 FROM care_gap WHERE reason LIKE '%was not running%'"))
+        eventually(lambda: not site.query(lasting))
+        looks = [(event.track, sequence) for sequence, event in events if isinstance(event, LookTaken)]
+        assert looks
+        eventually(lambda: set(looks) <= set(site.query("SELECT track_id, sequence FROM care_look")))
+
+
 @pytest.mark.timeout(2400)
 def test_the_history_equals_an_undisturbed_runs_whatever_dies(site, tmp_path, pytestconfig):
     frames, cut_s = (hall(900), 600) if pytestconfig.getoption("--long") else (hall(110), 6)
@@ -136,30 +160,6 @@ def test_the_history_equals_an_undisturbed_runs_whatever_dies(site, tmp_path, py
     assert site.query("SELECT min(started_at) FROM care_track WHERE room = 'disturbed'")[0][0] > began
     raised = "SELECT count(*) FROM care_crossing JOIN care_alert a ON a.id = alert_id WHERE announced = '' OR cancelled"
     eventually(lambda: site.query(raised) == [(0,)])
-
-
-def test_a_killed_daemon_leaves_a_gap_and_a_fault_and_its_spool_arrives_once(site, walk_recording, tmp_path):
-    token, spool = add_camera(site, "Porch"), tmp_path / "spool"
-    options = walk_recording, "--server", site.address, "--spool", spool
-    lasting = "SELECT 1 FROM care_alert WHERE subject LIKE 'Porch is NOT WATCHED%' AND resolved_at IS NULL"
-    with daemon(token, *options, "--loop") as process:
-        eventually(lambda: site.query("SELECT 1 FROM care_camera WHERE room = 'Porch' AND watched_at IS NOT NULL"))
-        with stopped(site.processes(WORKER)):
-            time.sleep(3)
-            process.kill()
-            process.wait()
-            kill(site, "valkey-server")
-    waiting = Spool(spool)
-    events = [(each.sequence, decode_event(each.event)) for each in waiting.next_batch((), 64, 1 << 30)]
-    waiting.close()
-    eventually(lambda: site.query(lasting), 120)
-
-    with daemon(token, *options, "--loop"):
-        eventually(lambda: site.query("SELECT 1 FROM care_gap WHERE reason LIKE '%was not running%'"))
-        eventually(lambda: not site.query(lasting))
-        looks = [(event.track, sequence) for sequence, event in events if isinstance(event, LookTaken)]
-        assert looks
-        eventually(lambda: set(looks) <= set(site.query("SELECT track_id, sequence FROM care_look")))
 
 
 @pytest.mark.long

@@ -57,6 +57,15 @@ def test_an_exit_is_raised_once_and_sent_out_with_every_worker_dead(site):
         site.query("WITH gone AS (DELETE FROM care_delivery) DELETE FROM care_channel")
 
 
+def test_an_exit_is_committed_with_the_broker_hung_and_the_rest_follows(site):
+    with stopped(site.processes("valkey-server")), box(site) as link:
+        link.send(encode(Batch([link.wrap(TrackStart(track := uuid4()))])))
+        deliver(link, [link.wrap(ExitCrossed(track, 1, True))])
+    assert site.query("SELECT 1 FROM care_crossing WHERE track_id = %s", track)
+    with box(site) as link:
+        deliver(link, visit(link, uuid4(), 1))
+
+
 def test_what_was_only_queued_is_not_acknowledged_so_a_wiped_broker_loses_nothing(site):
     with box(site) as link, redis.Redis.from_url(site.folder.broker_url) as broker:
         with stopped(site.processes(WORKER)):
