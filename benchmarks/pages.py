@@ -21,8 +21,8 @@ APART_S = 2.5  # a million then fill the 30 days for which sightings are kept
 
 SIGHTINGS = f"""
 INSERT INTO care_track (
-    id, camera_id, room, started_at, seen_at, ended, certainty, resident_id, ranking, "similar", hidden, evidence, claim,
-    teaches, ruled_out, denied, visitor, needs_judging, best_look, silhouette, top, bottom, in_company, posture,
+    id, camera_id, room, started_at, seen_at, ended, certainty, resident_id, ranking, "similar", hidden, evidence,
+    claim, teaches, ruled_out, denied, visitor, needs_judging, best_look, silhouette, top, bottom, in_company, posture,
     wheelchair, erased, template_rows, template_version
 ) SELECT
     gen_random_uuid(), 1 + n %% {CAMERAS}, 'Room ' || n %% {CAMERAS}, at - interval '9 s', at, true,
@@ -91,7 +91,7 @@ async def visit(site: RunningSite, api_token: str, camera_token: str) -> dict[st
     return times_ms
 
 
-def jobs() -> dict[str, Callable[[], object]]:
+def jobs(site: RunningSite) -> dict[str, Callable[[], object]]:
     from care import learning, retention, status
     from care.alerts.unseen import check_unseen
     from care.models import Resident, User
@@ -101,7 +101,11 @@ def jobs() -> dict[str, Callable[[], object]]:
         with tempfile.TemporaryFile() as file:
             write_export(Resident.objects.get(pk=7), "a benchmark", User.objects.get(), file)
 
-    chores = retention.clean_up, learning.learn, check_unseen, status.site_status, export_one
+    def backup_and_restore() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            site.run("restore", site.run("backup", folder))
+
+    chores = retention.clean_up, learning.learn, check_unseen, status.site_status, export_one, backup_and_restore
     return {chore.__name__: chore for chore in chores}
 
 
@@ -120,7 +124,7 @@ def main() -> None:
             site.query(SIGHTINGS, had, size, now)
             site.query("VACUUM ANALYZE")
             columns.append(asyncio.run(visit(site, api_token, tokens[0])))
-            for name, job in jobs().items():
+            for name, job in jobs(site).items():
                 began_s = time.perf_counter()
                 job()
                 columns[-1][name] = 1000 * (time.perf_counter() - began_s)

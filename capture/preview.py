@@ -7,14 +7,13 @@ import cv2
 import numpy as np
 
 from analysis.arrays import Colour, Depth
-from capture.cutout import HEAD_RADIUS_M, is_lit
+from capture.cutout import cut_out
 from capture.messages import Outlined, Preview
 from capture.pipeline import Scene
 from capture.tracker import Track
 
 WIDTH_PX = 320
 FAR_MM = 7000
-BLANK = (140, 146, 156)
 TRACK_COLOURS = ((230, 159, 0), (86, 180, 233), (0, 190, 135), (240, 228, 66), (213, 94, 0), (204, 121, 167))
 
 
@@ -37,21 +36,12 @@ def paint_people(picture: Colour, scene: Scene) -> Colour:
 def preview(scene: Scene, ids: Mapping[int, UUID], in_colour: bool) -> Preview:
     frame = scene.frame
     height, width = frame.depth_mm.shape
-    if in_colour and frame.colour is not None and is_lit(frame):
-        picture = frame.colour.copy()
-        for track in scene.seen:
-            assert scene.floor
-            head = scene.floor.to_camera(track.latest.head)
-            column, row = frame.lens.project(head).clip(-width, 2 * width)
-            cv2.circle(
-                picture,
-                (round(column), round(row)),
-                round(HEAD_RADIUS_M * frame.lens.fx / max(head[2], 0.3)),
-                BLANK,
-                -1,
-            )
-    else:
-        picture = depth_picture(frame.depth_mm)
+    picture = depth_picture(frame.depth_mm)
+    # Only clothes are in colour, since the rest of the frame may hold the face of someone who was missed.
+    for track in scene.seen if in_colour else []:
+        assert scene.floor
+        if (clothes := cut_out(frame, scene.floor, track.latest).colour) is not None:
+            np.copyto(picture[track.latest.window], clothes, where=clothes[..., :1] > 0)
     segmentation = paint_people(np.zeros((height, width, 3), np.uint8), scene)
 
     def small(image: Colour, kind: str, interpolation: int) -> bytes:

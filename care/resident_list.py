@@ -20,6 +20,7 @@ MAX_ROWS, MAX_COLUMNS, MAX_SHEETS = 20_000, 100, 50
 HEADER_WITHIN = 30  # rows
 LONGEST = {"name": 120, "room": 40}
 MOST_FAULTS_NAMED = 10
+AS_TYPED = str.maketrans("\u2018\u2019\u2013\u2014", "''--")  # A word processor curls apostrophes and lengthens dashes.
 HEADINGS = {
     "name": r"(residents?|clients?|persons?|serviceusers?|patients?)?(full)?names?|residents?|nameofresident",
     "first": r"(residents?)?(first|fore|given|christian)names?",
@@ -37,7 +38,7 @@ class Listed:
 
     @property
     def key(self) -> tuple[str, str]:
-        return self.name.casefold(), self.room.casefold()
+        return self.name.casefold().translate(AS_TYPED), self.room.casefold()
 
 
 def read_resident_list(data: bytes) -> list[Listed]:

@@ -5,6 +5,7 @@ import email
 import email.policy
 import hmac
 import json
+import logging
 import queue
 import re
 from uuid import uuid4
@@ -12,15 +13,18 @@ from uuid import uuid4
 import pytest
 from aiosmtpd.controller import Controller
 from django.urls import reverse
+from django.utils import timezone
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from care import UserError, duty
 from care.alerts import actions
+from care.alerts.alarm import Alarm
 from care.alerts.announcing import announce
 from care.alerts.delivering import deliver, take_due
 from care.alerts.faults import current_faults
-from care.models import Channel, Delivery, Resident
+from care.models import Channel, Delivery, Resident, Site
 from care.transports.web_push import read_subscription
+from reidweb.logs import Discreet
 from reidweb.services.site import free_port
 from tests.local_servers import Phone, mosquitto, web_server
 from tests.site.conftest import later, sighting
@@ -164,6 +168,21 @@ def test_a_phone_that_has_unsubscribed_goes_off_duty(carer, server):
     duty.go_on_duty(uuid4(), carer, Phone(f"http://{server.host}/push").subscription)
     send_all()
     assert duty.devices_on_duty() == []
+
+
+def test_the_outside_heartbeat_stops_when_the_workers_do(server):
+    for pulse_at, beats in ((timezone.now(), 1), (None, 1)):
+        Site.set(heartbeat_url=f"http://{server.host}/alive", pulse_at=pulse_at)
+        (alarm := Alarm()).go_round()
+        alarm._senders.shutdown()
+        assert [path for path, *_ in server.got] == ["/alive"] * beats
+
+
+def test_a_failure_is_logged_without_its_words():
+    with pytest.raises(ValueError, match="Zoë") as raised:
+        int(NAME)
+    record = logging.LogRecord("django", logging.ERROR, "", 0, "failed", (), (raised.type, raised.value, raised.tb))
+    assert ("ValueError" in (line := Discreet().format(record)), "Zoë" in line) == (True, False)
 
 
 def test_only_a_browsers_own_push_service_is_accepted():

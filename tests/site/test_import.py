@@ -15,7 +15,7 @@ def test_nothing_is_added_until_the_preview_is_confirmed_and_then_only_once(clie
     assert not Resident.objects.exists()
 
     client.post(URL, {"confirm": ""})
-    assert "Add 0 residents" in preview(client, text)
+    assert "Add 0 residents" in preview(client, text.upper().replace("'", "\u2019"))
     client.post(URL, {"confirm": ""})
 
     assert Resident.objects.count() == 3

@@ -1,14 +1,18 @@
 """Each person's whole job in Chromium, on a new site that serves TLS under its own authority."""
 
+import asyncio
 import json
 import shlex
+import ssl
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, expect
 
 from benchmarks.sites import running
+from capture.server import Server
 from tests.local_servers import Phone, web_server
 from tests.scenery import bare_stage, filmed, somebody, walking
 from tests.support import eventually
@@ -16,6 +20,12 @@ from tests.system.driving import PASSWORD, daemon, log_in
 
 NAME = "Zoë O'Neil"
 ROUND_AND_OUT = [(0.3, 3.6), (0, 2.4), (-0.8, 2.6), (0.7, 2.7), (0.1, 3), (0, 5.1)]
+# A driven browser allows all sound. This one waits for a tap, as a real one does, and counts the notes that it plays.
+STRICT_SPEAKER = """
+window.notes = 0;
+window.AudioContext = class extends AudioContext { constructor() { super(); this.suspend(); } };
+window.OscillatorNode = class extends OscillatorNode { start(at) { notes++; super.start(at); } };
+"""
 
 
 class Person:
@@ -72,6 +82,8 @@ def test_a_home_is_set_up_and_a_resident_who_leaves_is_found(browsers, tmp_path)
 def trust_the_authority(site, browsers, home):
     with browsers("untrusting") as page, pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
         page.goto(site.address)
+    with pytest.raises(ssl.SSLCertVerificationError), ThreadPoolExecutor(1) as box:
+        box.submit(asyncio.run, Server(site.address, "token").connect().__aenter__()).result()
     with browsers("warned", ignore_https_errors=True) as page:
         page.goto(f"{site.address}phone/")
         Person(page, home).sees("fingerprint")
@@ -132,8 +144,11 @@ def enrol(manager):
 
 def go_on_duty(manager, carer, site, push_service):
     """Chromium's own push service is on the internet, so a local one takes the message, and hands it to the phone."""
+    manager.page.add_init_script(STRICT_SPEAKER)
     manager.taps("Go on duty", "Go on duty at this desk")
-    manager.page.get_by_role("heading", name="Hear alerts here").click()
+    manager.sees("Sound is blocked")
+    manager.sees("Not reached yet")
+    manager.taps("Turn sound on")
     manager.sees("Keep a page open")
 
     log_in(carer.page, site.address, "carer")
@@ -181,6 +196,7 @@ def draw_and_test_the_exit(installer):
 def answer_the_alert(carer, manager):
     carer.sees("Someone left by the front door")
     carer.sees("MAY HAVE LEFT")
+    eventually(lambda: manager.page.evaluate("notes") >= 8)
     carer.page.get_by_role("button", name="I'll go").first.press("Enter")
     manager.taps("Alerts")
     manager.sees("carer has it")
