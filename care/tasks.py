@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from celery import Task, shared_task
-from celery.signals import before_task_publish, task_prerun
+from celery.signals import before_task_publish, task_prerun, worker_ready
 from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
 
 from analysis.methods import load_method
 from capture.messages import Batch, decode_upward, encode
-from care import bulk, push, retention
+from care import bulk, push, queue, retention
 from care.alerts import exits
 from care.labels import label, resident_names
 from care.models import Camera, Site, Track
@@ -32,6 +32,11 @@ def _drop_dead_connections(**_: object) -> None:
 @before_task_publish.connect(sender="care.tasks.pulse")
 def _note_when_sent(headers: dict[str, object], **_: object) -> None:
     headers["sent_s"] = time.time()
+
+
+@worker_ready.connect
+def _get_ready(**_: object) -> None:
+    queue.send("pulse")  # Beat waits a whole period before its first.
 
 
 @cache

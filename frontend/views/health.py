@@ -18,7 +18,8 @@ def health_endpoint(request: HttpRequest) -> HttpResponse:
     try:
         site = Site.get()
         parts = {"database": True} | {check.name.lower(): check.good for check in health.server_checks(site)}
-        parts["cameras"] = not any(camera_faults(site).values())
+        faults = camera_faults(site).values()
+        parts["cameras"] = bool(faults) and not any(faults)
     except DatabaseFault:
         parts = {"database": False}
     return JsonResponse({"ok": all(parts.values()), **parts}, status=200 if all(parts.values()) else 503)

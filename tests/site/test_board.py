@@ -31,6 +31,7 @@ def test_a_site_with_no_cameras_or_no_alarm_does_not_look_safe(client, carer):
     page = client.get("/").text
     assert "NOT WATCHED" in page
     assert "PHONES WILL NOT RING" in page
+    assert not client.get("/health/").json()["cameras"]
 
 
 def test_a_sighting_shows_its_true_age_even_if_its_end_never_came(client, carer, box):
