@@ -79,7 +79,7 @@ async def drive(
             task.cancel()
 
 
-async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[UUID, int]], wait_s: float = 10) -> int:
+async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[UUID, int]], wait_s: float = 30) -> int:
     """Of those looks, how many the database does not hold."""
     last, deadline_s = max(number for _, number in sent), time.monotonic() + wait_s
     began_s = time.time()

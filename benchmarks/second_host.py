@@ -87,7 +87,7 @@ def main() -> None:
             workers[0].kill()
             await asyncio.sleep(HALF_S)
             sent, share = set(tally.looks_sent), round(sum(spent_s[:2]) / sum(spent_s), 2)
-            figures = {"looks": len(sent), "lost": await lost(site, boxes, sent, 30), "second_host_share": share}
+            figures = {"looks": len(sent), "lost": await lost(site, boxes, sent), "second_host_share": share}
             print(json.dumps(figures))
 
         asyncio.run(drive(site, prepared(site, everyone), everyone, script))

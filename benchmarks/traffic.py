@@ -17,7 +17,7 @@ from capture import messages
 from capture.messages import Batch, Envelope, Event, Heartbeat, Hello, LookTaken, Position, Receipt, encode
 
 STAY_LOOKS = 20  # then the person's track ends, and another begins
-RESEND_S = 8
+RESEND_S = 16
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Box:
     """Each second it sends a look and a position of each person in view. While `eager`, it does not wait."""
 
     def __init__(self, people: Sequence[Looks], tally: Tally) -> None:
-        self.eager, self.tally, self.playing = False, tally, True
+        self.eager, self.tally = False, tally
         self.waiting: dict[int, tuple[Envelope, bool]] = {}
         self._people, self._boot, self._sequence = people, uuid4(), itertools.count()
         self._tracks = [uuid4() for _ in people]
@@ -46,23 +46,25 @@ class Box:
         async for message in socket:
             if isinstance(receipt := messages.decode_downward(message.data), Receipt):
                 self.tally.looks_committed += sum(self.waiting.pop(n, (0, False))[1] for _, n in receipt.committed)
-                if not self.waiting:
-                    self._answered.set()
+                self._answered.set()
 
     async def _beat(self, socket: Any) -> None:
+        resent_s = 0.0
         while True:
             await socket.send_bytes(encode(Heartbeat(time.time(), "", 10, None, None, 0)))
             await asyncio.sleep(messages.HEARTBEAT_S)
             overdue = [each for each, _ in self.waiting.values() if time.time() - each.time_s > RESEND_S]
-            if overdue and not self.eager:
+            if overdue and time.time() - resent_s > RESEND_S:
+                resent_s = time.time()
                 await socket.send_bytes(encode(Batch(overdue[: messages.MAX_BATCH])))
 
     async def _play(self, socket: Any, phase_s: float) -> None:
         ages = [random.Random(phase_s + n).randrange(STAY_LOOKS) for n in range(len(self._people))]
         for second in itertools.count():
-            await (self._answered.wait() if self.eager else asyncio.sleep((phase_s - time.time()) % 1))
-            if not self.playing:
-                return
+            if self.eager:
+                await self._answered.wait()
+            else:
+                await asyncio.sleep((phase_s - time.time()) % 1)
             self._answered.clear()
             events: list[Event] = []
             for number, looks in enumerate(self._people):

@@ -40,6 +40,9 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    items.sort(
+        key=lambda item: item.path.parent.name != "system"
+    )  # The slowest first, so that both cores end together.
     if not config.getoption("--long"):
         items[:] = [item for item in items if not item.get_closest_marker("long")]
 
