@@ -1,7 +1,7 @@
 """Simulated people's looks, and a site that is filled with them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from multiprocessing import get_context
@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from analysis.method import Claim, Method, describe_all
+from analysis.method import Day, Method, Sighting, Template, Verdict, describe_all
 from benchmarks.sites import RunningSite
 from capture.messages import PackedLook, encode
 from capture.offline import subject_tracks
@@ -36,15 +36,19 @@ def crowd(count: int) -> list[Looks]:
         return [looks for _, looks in zip(counted(members, "filming"), filmed, strict=True) if looks][:count]
 
 
-def templates(method: Method, everyone: Sequence[Looks]) -> list[np.ndarray]:
+def templates(method: Method, everyone: Sequence[Looks]) -> list[Template]:
     described = (describe_all(method, [look.unpack() for look in looks]) for looks in everyone)
     return [method.template(descriptors) for descriptors in described if descriptors is not None]
 
 
-def unlike_today(template: np.ndarray, number: int) -> np.ndarray:
-    """An earlier sighting of someone else: the template's numbers, each a little changed."""
-    noise = np.random.default_rng(number).standard_normal(template.shape, np.float32)
-    return np.asarray(template * np.exp(0.3 * noise), np.float32)
+def earlier_today(day: Day, known: Sequence[Template], count: int) -> Iterator[tuple[Template, Verdict]]:
+    """Sightings of the same people, each judged as that person's first is."""
+    firsts = [Sighting(n, template, n, str(n), -600 - 8 * n, -600 - 8 * n) for n, template in enumerate(known)]
+    verdicts = [day.judge(first, first.template) for first in firsts]
+    for number in range(count):
+        template = known[number % len(known)]
+        noise = np.random.default_rng(number).standard_normal(template.shape, np.float32)
+        yield template * (1 + 0.02 * noise), verdicts[number % len(known)]
 
 
 def join(site: RunningSite) -> None:
@@ -69,20 +73,22 @@ def furnish(cameras: int, residents: Sequence[Looks]) -> list[str]:
     return [issue_token(Camera(name=f"Camera {n}", room=f"Room {n}", simulated=True)) for n in range(cameras)]
 
 
-def fill_template_list(method: Method, known: Sequence[np.ndarray], count: int) -> None:
+def fill_template_list(method: Method, known: Sequence[Template], count: int) -> None:
     from django.utils import timezone
 
     from care import bulk
     from care.blobs import to_blob
+    from care.gallery import load_people
     from care.models import Camera, Site, Track
     from care.template_list import this_transaction
 
     cameras, tracks, stamp = list(Camera.objects.all()), [], this_transaction()
-    for number in range(count):
-        template, camera = unlike_today(known[number % len(known)], number), cameras[number % len(cameras)]
+    for number, (template, verdict) in enumerate(earlier_today(method.day(*load_people(method)), known, count)):
+        camera = cameras[number % len(cameras)]
         at = timezone.now() - timedelta(seconds=600 + 8 * number)
         track = Track(id=uuid4(), camera=camera, room=camera.room, started_at=at, seen_at=at, ended=True)
-        track.claim, track.listed_in = vars(Claim()), stamp
+        track.claim, track.listed_in = vars(verdict.claim), stamp
+        track.certainty, track.resident_id = verdict.certainty, verdict.person
         track.template, track.template_rows, track.template_version = to_blob(template), len(template), method.version
         tracks.append(track)
     bulk.insert_new(tracks)

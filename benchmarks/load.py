@@ -15,7 +15,7 @@ from uuid import UUID
 
 import numpy as np
 
-from analysis.method import Claim, Sighting, describe_all
+from analysis.method import Sighting, describe_all
 from analysis.methods import DEFAULT_METHOD, load_method
 from benchmarks import crowd
 from benchmarks.crowd import CORES, Looks
@@ -35,8 +35,8 @@ def bare_looks_a_second(everyone: Sequence[Looks]) -> float:
     method = load_method(DEFAULT_METHOD)
     known = crowd.templates(method, everyone)
     day = method.day({number: [template] for number, template in enumerate(known[:RESIDENTS])})
-    for number in range(TEMPLATES):
-        day.put(Sighting(number, crowd.unlike_today(known[number % len(known)], number)), Claim())
+    for number, (template, verdict) in enumerate(crowd.earlier_today(day, known, TEMPLATES)):
+        day.put(Sighting(number, template, 0, "", -600 - 8 * number, -600 - 8 * number), verdict.claim)
     people = [[look.unpack() for look in looks] for looks in everyone[:60]]
     earlier = [describe_all(method, (looks * STAY_LOOKS)[: STAY_LOOKS // 2]) for looks in people]
     began_s = time.monotonic()
@@ -92,7 +92,7 @@ async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[UUID, int]],
 def prepared(site: RunningSite, everyone: Sequence[Looks]) -> list[str]:
     crowd.join(site)
     tokens, method = crowd.furnish(CAMERAS, everyone[:RESIDENTS]), load_method(DEFAULT_METHOD)
-    crowd.fill_template_list(method, crowd.templates(method, everyone[-100:]), TEMPLATES)
+    crowd.fill_template_list(method, crowd.templates(method, everyone), TEMPLATES)
     site.query("ANALYZE")
     time.sleep(6)  # for a pulse, on which a worker reads the list
     return tokens
@@ -136,7 +136,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as data, running(Path(data), "up", env={"REIDWEB_WORKERS": str(CORES)}) as site:
         figures = measure(site, everyone, max(1, arguments.soak // STEADY_S))
     with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
-        figures["bare_looks_per_s"] = round(sum(pool.map(bare_looks_a_second, [everyone[:120]] * CORES)))
+        figures["bare_looks_per_s"] = round(sum(pool.map(bare_looks_a_second, [everyone] * CORES)))
     print(json.dumps(figures))
 
 

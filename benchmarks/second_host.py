@@ -8,6 +8,7 @@ import json
 import os
 import secrets
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -49,7 +50,7 @@ def start(stack: ExitStack, *command: object, user: str | None = None, **env: st
     arguments = [str(part) for part in command]
     process = subprocess.Popen(arguments, user=user, env=os.environ | env, cwd="/", stdout=subprocess.DEVNULL)
     stack.enter_context(process)
-    stack.callback(process.terminate)
+    stack.callback(process.send_signal, signal.SIGINT)
     return process
 
 
