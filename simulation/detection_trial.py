@@ -1,5 +1,6 @@
 """How many simulated people the pipeline finds and follows, in rooms that its networks were not trained on."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -18,20 +19,22 @@ TRIAL_SEED = 9000
 
 
 def pairs(shot: Shot, tracks: list[Track]) -> Iterator[tuple[Truth, Track | None]]:
-    """A track finds a person if its box holds their chest at the right depth. Clear people choose first."""
-    free = list(tracks)
-    for truth in sorted(shot.truths, key=lambda truth: truth.hard):
+    """A track finds a person if its box holds their chest at the right depth. Clear people first, then near pairs."""
+    options = []
+    for place, truth in enumerate(shot.truths):
         (column, row), chest = truth.pixel, shot.view.to_room(truth.actor.body.chest)
-        holding = [
-            track
-            for track in free
+        options += [
+            (truth.hard, math.dist(track.latest.torso.tolist(), chest.tolist()), place, number)
+            for number, track in enumerate(tracks)
             if track.latest.box[0] <= column <= track.latest.box[2]
             and track.latest.box[1] <= row <= track.latest.box[3]
             and abs(track.latest.distance_m - shot.frame.depth_mm[row, column] / 1000) <= SAME_DEPTH_M
         ]
-        nearest = min(holding, key=lambda track: np.linalg.norm(track.latest.torso - chest), default=None)
-        free = [track for track in free if track is not nearest]
-        yield truth, nearest
+    found: dict[int, Track] = {}
+    for _, _, place, number in sorted(options):
+        if tracks[number] not in found.values():
+            found.setdefault(place, tracks[number])
+    return ((truth, found.get(place)) for place, truth in enumerate(shot.truths))
 
 
 def score_film(film: Film, follower: Follower | None = None) -> Counter[str]:
