@@ -17,6 +17,7 @@ from simulation.home.day import Home
 from simulation.home.rooms import Room
 
 FPS = 3
+LATE_S = 1800
 
 
 @dataclass
@@ -93,22 +94,28 @@ def score_day(day: WatchedDay, method: Method) -> dict[str, float]:
         for clear_s in track.clear_s:
             name = next((name for at_s, name in reversed(given) if at_s <= clear_s), None)
             total.update({group: name == member.name, "wrong": name not in (None, member.name)})
+            if clear_s > day.home.seconds - LATE_S:
+                total.update(late=1, late_named=name == member.name)
         total["in_the_end"] += len(track.clear_s) * bool(given and given[-1][1] == member.name)
-        waits_s += (
-            [next((s - track.start_s for s, name in given if name == member.name), np.inf)] if track.clear_s else []
-        )
+        if track.clear_s:
+            in_time = (
+                s for s, name in given if name == member.name and s <= max(track.clear_s[-1], track.looks[-1][0])
+            )
+            waits_s.append(next(in_time, np.inf) - track.start_s)
     wheeled = sum(day.clear_frames[m.name] for m in day.home.enrolled if m.mobility == Mobility.WHEELCHAIR)
     everyone = sum(day.clear_frames[name] for name in names)
     figures = {
         "time_named": (total["wheelchair"] + total["on_foot"]) / everyone,
         "time_named_on_foot": total["on_foot"] / max(everyone - wheeled, 1),
         "time_named_wheelchair": total["wheelchair"] / max(wheeled, 1),
+        "followed_time_named_in_last_half_hour": total["late_named"] / max(total["late"], 1),
         "time_named_after_revision": total["in_the_end"] / everyone,
         "time_named_wrongly": total["wrong"] / everyone,
         "visitor_tracks": total["visitor_tracks"],
         "visitor_tracks_named": total["visitor_named"] / max(total["visitor_tracks"], 1),
         "carer_tracks_named": total["carer_named"] / max(total["carer_tracks"], 1),
         "resident_tracks": len(waits_s),
+        "resident_tracks_named": float(np.isfinite(waits_s).mean()),
         "median_s_to_a_name": float(np.median(waits_s)),
     }
     return {name: round(value, 4) for name, value in figures.items()}

@@ -5,20 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from analysis.arrays import Floats, Mask
+from analysis.arrays import Floats, Ints, Mask
 from analysis.certainty import Certainty
 from analysis.default import layout
 from analysis.default.building import learn_walks, someone_else
 from analysis.default.door import enrolled_postures, excluded_at_door
-from analysis.default.shape import DIMENSIONS, fuse, population_centre, same_body
+from analysis.default.rivals import elsewhere, seen_otherwise, stranger_odds
+from analysis.default.shape import DIMENSIONS, LASTING, fuse, population_centre, same_figure, same_person
 from analysis.default.table import Table
 from analysis.method import Claim, Descriptors, People, Sighting, Verdict, best_of, ranked
 
 if TYPE_CHECKING:
     from analysis.default.method import DefaultMethod
 
-# A track starts as likely to be a stranger as to be any of the people enrolled. Enrolling only a few makes none of
-# them likelier, as everyone else still walks past. This number and PROBABLY are set with real data.
+# A day starts with each track as likely to be a stranger as to be any of the people enrolled. Enrolling only a few
+# makes none of them likelier, as everyone else still walks past. Set with real data.
 LEAST_POPULATION = 50
 # Log odds.
 PROBABLY = 4.1
@@ -27,9 +28,13 @@ INDEPENDENT = 4.1
 RULED_OUT = -6.0
 CONFIRMED = 30.0
 
-LINK_OUTFIT, LINK_BOTH = 4.0, 7.0  # two tracks are taken for one person from these ratios
+AS_ENROLLED = 0.15  # the chance that someone is in the clothes that they were enrolled in, or in ones of that cut
+AS_EARLIER = 0.8  # and that their figure is as it was earlier today, and is read as well
+LINK = 7.0  # two tracks are taken for one person from this ratio of colours and figure together
 MOST_LINKS = 12
-SAME_DAY_SHARED_ERROR, DAYS_SHARED_ERROR = 0.75, 0.5
+SIMILAR_FIGURE_WEIGHT = 0.3  # against colours, which real cameras agree on better; set with real data
+MOST_FIGURE_GAIN = 8.0  # so that a body which does not fit its enrolment is not named by its clothes
+SAME_DAY_SHARED_ERROR, DAYS_SHARED_ERROR = 0.6, 0.5
 OUTFIT_LIFE_S = 16 * 3600
 OUTFITS_KEPT = 6
 TEACHING_LOOKS = 5
@@ -47,7 +52,7 @@ class EvidenceDay:
             )
             if later := learned.get(person):
                 days = np.concatenate([self._enrolled[place][None], layout.beliefs(np.concatenate(later))])
-                self._known[place] = fuse(days, DAYS_SHARED_ERROR)
+                self._known[place, :, LASTING] = fuse(days, DAYS_SHARED_ERROR)[:, LASTING]
         self._postures = np.array([enrolled_postures(templates) for templates in enrolled.values()])
         self._centre = population_centre(self._enrolled)
         self._enrolled -= self._centre
@@ -67,7 +72,8 @@ class EvidenceDay:
         cosines = table.outfits @ self._metric.embed(layout.outfits(template))[0]
         # Not clipped as evidence is, so that the best of several good fits still comes first.
         scores = np.where(cosines == 0, 0, self._metric.slope * cosines + self._metric.offset)
-        scores += np.maximum(same_body(layout.beliefs(template)[0] - self._centre, table.beliefs), RULED_OUT)
+        figure = same_figure(layout.beliefs(template)[0] - self._centre, table.beliefs)
+        scores += SIMILAR_FIGURE_WEIGHT * np.log(AS_EARLIER * np.exp(np.minimum(figure, 60)) + 1 - AS_EARLIER)
         scores[~table.facts["used"]] = -np.inf
         return [(table.keys[row], round(float(scores[row]), 4)) for row in best_of(scores, most)]
 
@@ -80,19 +86,27 @@ class EvidenceDay:
         apart, fit = someone_else(table, row, self._walks()), self._metric.evidence(table.outfits @ table.outfits[row])
         others = table.facts["used"] & ~apart & (abs(table.facts["start_s"] - sighting.start_s) < OUTFIT_LIFE_S)
         others[row] = False
-        pooled = self._pooled_belief(row, others, fit)
+        figure = same_figure(belief, table.beliefs)
+        alike = fit + figure
+        # A merged track may have one person's colours and the other's shape, so its figure alone must fit.
+        links = others & (fit >= 0) & (np.where(table.facts["pure"], alike, figure) >= LINK)
+        pooled, unmerged = self._pooled_belief(row, links), self._pooled_belief(row, links & table.facts["pure"])
 
-        shape, outfit = same_body(belief, self._known), self._outfit_evidence(others, fit)
-        # The linked tracks are often those that the outfit was learned from, so only the stronger of the two counts.
-        linked = same_body(pooled, self._known) - shape
-        linked = np.where(outfit > 0, np.maximum(linked - outfit, 0), linked)
+        shape = same_person(belief, self._known, AS_ENROLLED)
+        outfit, by_figure = self._evidence_of_today(others, fit, figure, shape)
+        # The linked tracks are often those that today's outfit was learned from, so only the stronger account counts.
+        by_pooling, by_today = same_person(pooled, self._known, AS_ENROLLED) - shape, outfit + by_figure
+        linked = by_figure + np.where(by_today > 0, np.maximum(by_pooling - by_today, 0), by_pooling)
         denied = np.where(np.isin(self._people, sighting.denied), -CONFIRMED, 0)
-        alone, building = shape + outfit + linked + denied, self._building_evidence(apart)
-        scores = alone + building
-        best, log_odds = _best(scores)
+        alone = shape + outfit + linked + denied
+        building = elsewhere(table.facts, apart, len(shape)) + seen_otherwise(table.facts, others, alike, len(shape))
+        scores, strangers = alone + building, stranger_odds(table.facts, before["seated"])
+        best, log_odds = _best(scores, strangers)
 
-        sure_of, sure_log_odds = _best(same_body(pooled, self._enrolled) + denied)
-        claimed, claimed_log_odds = _best(alone)
+        sure_of, sure_log_odds = _best(same_person(unmerged, self._enrolled, AS_ENROLLED) + denied)
+        # A rival's claim on this very person is left out, or the two would echo each other.
+        claimed = int(alone.argmax())
+        claimed_log_odds = _best(np.where(np.arange(len(alone)) == claimed, alone, scores), strangers)[1]
         independent = bool(
             before["pure"] and sure_of == claimed and sure_log_odds >= INDEPENDENT and shape[claimed] > 0
         )
@@ -104,9 +118,11 @@ class EvidenceDay:
         table.note(row, claim)
         parts = {"shape": shape, "outfit": outfit, "linked": linked, "building": building}
         measured = before["information"] > 0
-        unaided = sighting.confirmed is not None or _best(same_body(belief, self._enrolled))[1] >= INDEPENDENT
+        unaided = (
+            sighting.confirmed is not None or _best(same_person(belief, self._enrolled, AS_ENROLLED))[1] >= INDEPENDENT
+        )
         if not (measured or outfit.any() or linked.any()):
-            return Verdict(claim=claim, revisit=self._affected(row, before, apart, others, fit))
+            return Verdict(claim=claim, revisit=self._affected(row, before, apart, others, alike))
         excluded = np.array(self._people)[excluded_at_door(descriptors, self._postures, shape, outfit + linked)]
         return Verdict(
             ranked(self._people, scores),
@@ -121,41 +137,48 @@ class EvidenceDay:
             ruled_out=bool(
                 before["pure"] and sighting.confirmed is None and np.logaddexp.reduce(shape) < RULED_OUT > alone.max()
             ),
-            revisit=self._affected(row, before, apart, others, fit),
+            revisit=self._affected(row, before, apart, others, alike),
             excluded=frozenset(excluded.tolist()) - {sighting.confirmed},
         )
 
-    def _pooled_belief(self, row: int, others: Mask, fit: Floats) -> Floats:
-        """With those of other tracks in the same clothes and of a like shape, which saw other sides and postures."""
+    def _pooled_belief(self, row: int, linked: Mask) -> Floats:
+        """With those of other tracks of the same figure and clothes, which saw other sides and postures."""
         table = self._table
-        alike = np.flatnonzero(others & table.facts["pure"] & (fit >= LINK_OUTFIT))
-        alike = alike[fit[alike] + same_body(table.beliefs[row], table.beliefs[alike]) >= LINK_BOTH]
-        links = alike[best_of(table.facts["information"][alike], MOST_LINKS)]
-        return np.asarray(fuse(table.beliefs[[row, *links]], SAME_DAY_SHARED_ERROR), np.float32)
+        rows = np.flatnonzero(linked)
+        rows = rows[best_of(table.facts["information"][rows], MOST_LINKS)]
+        pooled = fuse(table.beliefs[[row, *rows]], SAME_DAY_SHARED_ERROR) if len(rows) else table.beliefs[row]
+        return np.asarray(pooled, np.float32)
 
-    def _outfit_evidence(self, others: Mask, fit: Floats) -> Floats:
-        """A person's outfit is that of their latest independent names, less any that the very latest does not fit."""
-        facts, outfits, evidence = self._table.facts, self._table.outfits, np.zeros(len(self._people))
-        sources = np.flatnonzero(others & facts["independent"] & facts["named"] & (fit != 0))
+    def _evidence_of_today(self, others: Mask, fit: Floats, figure: Floats, shape: Floats) -> tuple[Floats, Floats]:
+        """For each person, what today's colours say, and what today's figure adds to that and to their `shape`."""
+        sources = self._todays_looks(others)
+        people = self._table.facts["person"][sources]
+
+        def log_mean(log_ratios: Floats, weights: Mask) -> Floats:
+            counts = np.bincount(people, weights, len(shape))
+            total = np.bincount(people, weights * np.exp(log_ratios.astype(float)), len(shape))
+            return np.log(total / np.maximum(counts, 1), out=np.zeros(len(shape)), where=counts > 0)
+
+        lit = fit[sources] != 0
+        outfit = log_mean(fit[sources], lit)
+        # The figure includes the body, so it is another account of the shape, and not further evidence.
+        gain = np.log1p(AS_EARLIER * np.expm1(np.minimum(figure[sources] - shape[people], MOST_FIGURE_GAIN)))
+        return outfit, log_mean(np.where(lit, fit[sources] - outfit[people], 0) + gain, figure[sources] != 0)
+
+    def _todays_looks(self, others: Mask) -> Ints:
+        """Each person's latest independent names, less any in colours that their very latest lit one does not fit."""
+        facts, outfits = self._table.facts, self._table.outfits
+        sources = np.flatnonzero(others & facts["independent"] & facts["named"])
         sources = sources[np.lexsort((-facts["end_s"][sources], facts["person"][sources]))]
-        people, firsts = np.unique(facts["person"][sources], return_index=True)
-        latest = firsts[np.searchsorted(people, facts["person"][sources])]
-        recent = np.arange(len(sources)) - latest < OUTFITS_KEPT
-        sources, latest = sources[recent], sources[latest[recent]]
-        sources = sources[self._metric.evidence((outfits[sources] * outfits[latest]).sum(1)) > 0]
-        counts = np.bincount(facts["person"][sources], minlength=len(evidence))
-        total = np.bincount(facts["person"][sources], np.exp(fit[sources]), len(evidence))
-        return np.log(total / np.maximum(counts, 1), out=evidence, where=counts > 0)
+        people = facts["person"][sources]
+        sources = sources[np.arange(len(sources)) - np.searchsorted(people, people) < OUTFITS_KEPT]
+        people, latest = facts["person"][sources], np.zeros(len(self._people), int)
+        lit = sources[facts["lit"][sources]][::-1]
+        latest[facts["person"][lit]] = lit
+        fits = self._metric.evidence(np.einsum("nd,nd->n", outfits[sources], outfits[latest[people]]))
+        return np.asarray(sources[fits >= 0])
 
-    def _building_evidence(self, apart: Mask) -> Floats:
-        """The odds that a person is elsewhere count against them here, so two claims can never both stand."""
-        rivals = self._table.facts[apart]
-        rivals = rivals[rivals["person"] >= 0]
-        return -np.log1p(
-            np.bincount(rivals["person"], np.exp(np.minimum(rivals["log_odds"], CONFIRMED)), len(self._people))
-        )
-
-    def _affected(self, row: int, before: Any, apart: Mask, others: Mask, fit: Floats) -> list[Hashable]:
+    def _affected(self, row: int, before: Any, apart: Mask, others: Mask, alike: Floats) -> list[Hashable]:
         facts = self._table.facts
         now = facts[row]
         affected = np.zeros(len(facts), bool)
@@ -163,8 +186,8 @@ class EvidenceDay:
             affected |= apart & np.isin(facts["person"], [now["person"], before["person"]])
         taught, teaches = (each["person"] if each["independent"] and each["named"] else None for each in (before, now))
         if taught != teaches:
-            affected |= others & (fit > 1) & (~facts["named"] | (facts["person"] != teaches))
-        return [self._table.keys[i] for i in best_of(np.where(affected, fit + 100 * apart, -np.inf), MOST_REVISITS)]
+            affected |= others & (alike > 1) & (~facts["named"] | (facts["person"] != teaches))
+        return [self._table.keys[i] for i in best_of(np.where(affected, alike + 100 * apart, -np.inf), MOST_REVISITS)]
 
     def _walks(self) -> dict[tuple[int, int], float]:
         count = int(self._table.facts["independent"].sum())
@@ -173,9 +196,9 @@ class EvidenceDay:
         return self._walks_s
 
 
-def _best(scores: Floats) -> tuple[int, float]:
+def _best(scores: Floats, strangers: float = 1) -> tuple[int, float]:
     """The best match, and the log odds that it is them and neither another of the people nor a stranger."""
     best = int(scores.argmax())
     others = np.array(scores, float)
-    others[best] = np.log(max(len(scores), LEAST_POPULATION))
+    others[best] = np.log(strangers * max(len(scores), LEAST_POPULATION))
     return best, min(float(scores[best] - np.logaddexp.reduce(others)), CONFIRMED - 5)

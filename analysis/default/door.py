@@ -30,8 +30,12 @@ def excluded_at_door(descriptors: Descriptors, postures: Mask, shape: Floats, cl
     looks, merged = descriptors[:, layout.POSTURES].sum(0), descriptors[:, layout.MERGED]
     if looks.sum() < LEAST_MEASURED_LOOKS or merged.mean() > MOST_MERGED or merged[-1]:
         return np.zeros(len(shape), bool)
+    # From behind, someone in a wheelchair may be taken to be standing, and must not pass for someone who can walk.
+    comparable = postures[:, looks > POSTURE_SHARE * looks.sum()].all(1)
+    seated = descriptors[:, layout.POSTURES][:, 1]
+    if (seated.any() and not seated[-1]) or (shape[~comparable] > 0).any():
+        return np.zeros(len(shape), bool)
     # The other account is as likely to be a stranger as one of the other people, so a good fit to a carer helps.
     fits = np.exp(np.minimum(shape.astype(float), 30))
     someone_else = np.log((1 + (fits.sum() - fits) / max(len(fits) - 1, 1)) / 2)
-    comparable = postures[:, looks > POSTURE_SHARE * looks.sum()].all(1)
     return np.asarray(comparable & (shape + np.maximum(clothes, 0) - someone_else < EXCLUDED))

@@ -10,14 +10,14 @@ from typing import Self
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.default.outfit import BLOCKS
+from analysis.default.outfit import BLOCKS, STRIPES
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "outfit.npz"
 BLOCK_WEIGHTS = (0.75, 1.6, 0.35, 1.2)
 ADAPTED_DIMENSIONS = 140
-RIDGE = 0.001  # against a total variance of 1
+RIDGE = 0.0008  # against a total variance of 1
 LEAST_PEOPLE = 24
-HALF_TRUST_PEOPLE = 12  # with this many people to learn from, the site's metric counts as much as the shipped one
+HALF_TRUST_PEOPLE = 8  # with this many people to learn from, the site's metric counts as much as the shipped one
 # Cardigans come off, so a misfit never rules anyone out. Uniforms exist, so a fit never proves anything alone.
 LEAST_EVIDENCE, MOST_EVIDENCE = -3.0, 6.0
 
@@ -25,7 +25,7 @@ LEAST_EVIDENCE, MOST_EVIDENCE = -3.0, 6.0
 @dataclass(frozen=True, eq=False)
 class Metric:
     mean: Floats  # (STRIPES, WIDTH)
-    projections: tuple[Floats, ...]  # each (STRIPES * WIDTH, dimensions)
+    projections: tuple[Floats, ...]  # each (d + 1, dimensions); the last row is where its people's mean falls
     shares: tuple[float, ...]
     # The log likelihood ratio of one outfit against two is a straight line in the cosine.
     slope: float
@@ -52,7 +52,8 @@ class Metric:
         """Rows whose dot products are cosines. An outfit with no stripe gives zeros."""
         standard = self.standardise(outfits)
         parts = zip(self.projections, self.shares, strict=True)
-        return np.hstack([share**0.5 * _unit(standard @ projection) for projection, share in parts])
+        embedded = np.hstack([share**0.5 * _unit(standard @ each[:-1] - each[-1]) for each, share in parts])
+        return np.asarray(embedded * standard.any(1, keepdims=True))
 
     def evidence(self, cosines: Floats) -> Floats:
         """A cosine of exactly 0 comes from a missing outfit."""
@@ -61,7 +62,11 @@ class Metric:
     def adapted(self, people: Sequence[Floats]) -> Self:
         """Learn from several people, each seen in one outfit by two or more cameras, as (views, STRIPES, WIDTH)."""
         trust = len(people) / (len(people) + HALF_TRUST_PEOPLE)
-        learned = discriminants([self.standardise(views) for views in people], ADAPTED_DIMENSIONS, RIDGE)
+        # The weights are a guess at what matters, which a site's own examples can better.
+        weights = np.repeat(BLOCK_WEIGHTS, [STRIPES * (block.stop - block.start) for block in BLOCKS])
+        evened = (np.sqrt(np.mean(np.square(BLOCK_WEIGHTS))) / weights).astype(np.float32)
+        learned = discriminants([evened * self.standardise(views) for views in people], ADAPTED_DIMENSIONS, RIDGE)
+        learned[:-1] *= evened[:, None]
         return replace(self, projections=(self.projections[0], learned), shares=(1 - trust, trust))
 
     def calibrated(self, people: Sequence[Floats]) -> Self:
@@ -99,7 +104,7 @@ def discriminants(people: Sequence[Floats], dimensions: int, ridge: float) -> Fl
     ratios, directions = eigh(2 * np.cov((views @ basis).T), within + ridge * np.eye(len(within)))
     ratios, directions = ratios[-dimensions:], directions[:, -dimensions:]
     projection = basis @ (directions * np.sqrt(np.maximum(1 - ratios.min(initial=1) / ratios, 1e-3)))
-    return np.asarray(projection / abs(projection).max(), np.float32)
+    return np.asarray(np.vstack([projection, views.mean(0) @ projection]) / abs(projection).max(), np.float32)
 
 
 def _unit(rows: Floats) -> Floats:

@@ -1,9 +1,11 @@
-"""Body shape, as a belief about a person's lasting traits.
+"""Shape, as a belief about a person's traits.
 
 A belief is (2, DIMENSIONS): a reading of each trait, and the reading's precision. Traits are standard normal over
-the population, and a precision of 0 says nothing.
+the population, and a precision of 0 says nothing. The LASTING ones are of the body in any clothes. TODAY's are of the
+whole figure, with its clothes, hair and bearing: sharper, but only while those stay the same.
 """
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,8 @@ from analysis.look import Look, Posture
 from analysis.network import Network
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "shape.onnx"
-DIMENSIONS = 16
+LASTING, TODAY = slice(0, 20), slice(20, 52)
+DIMENSIONS = TODAY.stop
 # Clothes, shoes and the camera's floor are the same in every look of a track, so their errors never average out.
 SHARED_ERROR = 0.4
 OUTLIER_SCALE = 4.0  # the degrees of freedom with which a look that disagrees with the others is discounted
@@ -38,10 +41,9 @@ class ShapeReader:
         ):
             return None
         view, crown_m = seen
-        (both,) = self._network(network_input(np.stack([view, view[..., ::-1]]), np.full(2, crown_m)))
-        # The look and its mirror image err a little differently.
-        precision = both[:, 1].mean(0) * (MERGED_TRUST if quality.merged else 1)
-        return np.stack([np.average(both[:, 0], axis=0, weights=both[:, 1]), precision])
+        belief: Belief = self._network(network_input(view[None], np.array([crown_m])))[0][0]
+        belief[1] *= MERGED_TRUST if quality.merged else 1
+        return belief
 
 
 def fuse(beliefs: Floats, shared_error: float = SHARED_ERROR) -> Belief:
@@ -50,7 +52,7 @@ def fuse(beliefs: Floats, shared_error: float = SHARED_ERROR) -> Belief:
     weights = precisions
     for _ in range(4):
         reading = (weights * readings).sum(0) / weights.sum(0)
-        misfit = (precisions * (readings - reading) ** 2).sum(1, keepdims=True)
+        misfit = (precisions * (readings - reading) ** 2)[:, TODAY].sum(1, keepdims=True)
         weights = precisions * np.minimum(1, (1 + OUTLIER_SCALE) / (OUTLIER_SCALE + misfit))
     total = weights.sum(0)
     typical = (weights * precisions).sum(0) / total
@@ -71,19 +73,38 @@ def population_centre(beliefs: Floats) -> Belief:
 
 def information(belief: Belief) -> float:
     """In nats."""
-    return float(np.log1p(belief[1]).sum() / 2)
+    return float(np.log1p(belief[1, LASTING]).sum() / 2)
+
+
+def same_body(belief: Belief, others: Floats) -> Floats:
+    """For each of (n, 2, DIMENSIONS), the log likelihood ratio of one person, in any clothes, against two."""
+    return _log_ratios(belief, others, LASTING.start, LASTING.stop)
+
+
+def same_figure(belief: Belief, others: Floats) -> Floats:
+    """Likewise, of one person in the same clothes."""
+    return _log_ratios(belief, others, TODAY.start, TODAY.stop)
+
+
+def same_person(belief: Belief, others: Floats, same_clothes: float) -> Floats:
+    """Likewise, given the chance that the clothes are the same."""
+    changed, unchanged = same_body(belief, others), same_figure(belief, others)
+    return np.asarray(np.logaddexp(changed + math.log1p(-same_clothes), unchanged + math.log(same_clothes)))
 
 
 @kernel
-def same_body(belief: Belief, others: Floats) -> Floats:
-    """For each of (n, 2, DIMENSIONS), the log likelihood ratio of one body against two."""
+def _log_ratios(belief: Belief, others: Floats, first: int, stop: int) -> Floats:
     ratios = np.empty(len(others), np.float32)
+    terms, shrinks = np.empty(stop - first, np.float32), np.empty(stop - first, np.float32)
+    x, p, one = belief[0, first:stop], belief[1, first:stop], np.float32(1)
+    alone = np.sum(np.log1p(p) - (p * x) ** 2 / (1 + p))
     for n in range(len(others)):
-        total, volumes = 0.0, 1.0
-        for k in range(DIMENSIONS):
-            p, q = belief[1, k], others[n, 1, k]
-            a, b = p * belief[0, k], q * others[n, 0, k]
-            total += (a + b) ** 2 / (1 + p + q) - a * a / (1 + p) - b * b / (1 + q)
-            volumes *= (1 + p) * (1 + q) / (1 + p + q)
-        ratios[n] = (total + np.log(volumes)) / 2
+        y, q = others[n, 0, first:stop], others[n, 1, first:stop]
+        for k in range(stop - first):  # Apart from the sums, so that it is vectorised.
+            b, both = q[k] * y[k], one / (one + p[k] + q[k])
+            terms[k], shrinks[k] = (p[k] * x[k] + b) ** 2 * both - b * b / (one + q[k]), (one + q[k]) * both
+        total, volume = 0.0, 1.0
+        for k in range(stop - first):
+            total, volume = total + terms[k], volume * shrinks[k]
+        ratios[n] = (alone + total + np.log(volume)) / 2
     return ratios

@@ -12,6 +12,7 @@ from analysis.method import Claim, Sighting
 
 NOBODY = -1
 MOST_MERGED = 0.34  # of a track's looks, if it is to teach anything
+STRAY_LOOKS = 2  # the detector takes a wheelchair for someone standing while only the head is in view
 
 
 class Table:
@@ -24,8 +25,8 @@ class Table:
         self._rows: dict[Hashable, int] = {}
         self._free: list[int] = []
         self._stamps: dict[int, int] = {}
-        flags = [(name, bool) for name in ("used", "pure", "independent", "named")]
-        numbers = [(name, float) for name in ("start_s", "end_s", "log_odds", "information")]
+        flags = [(name, bool) for name in ("used", "lit", "pure", "seated", "independent", "named")]
+        numbers = [(name, float) for name in ("start_s", "end_s", "log_odds", "information", "looks")]
         self._facts: Any = np.zeros(0, [("camera", int), ("person", int), *numbers, *flags])
         self._beliefs = np.zeros((0, 2, DIMENSIONS), np.float32)
         self._outfits = np.zeros((0, sum(projection.shape[1] for projection in metric.projections)), np.float32)
@@ -49,10 +50,10 @@ class Table:
         if self._stamps.get(row) != (stamp := hash(template.tobytes())):
             self._stamps[row], self._beliefs[row] = stamp, layout.beliefs(template)[0] - self._centre
             self._outfits[row] = self._metric.embed(layout.outfits(template))[0]
-            facts["pure"], facts["information"] = (
-                template[0, layout.MERGED] <= MOST_MERGED,
-                information(self._beliefs[row]),
-            )
+            facts["lit"], facts["pure"] = self._outfits[row].any(), template[0, layout.MERGED] <= MOST_MERGED
+            standing, seated = template[0, layout.POSTURES]
+            facts["looks"], facts["seated"] = standing + seated, standing <= min(STRAY_LOOKS, seated / 3)
+            facts["information"] = information(self._beliefs[row])
         facts["camera"], facts["start_s"], facts["end_s"] = sighting.camera, sighting.start_s, sighting.end_s
         self.rooms[sighting.camera] = sighting.room
         return row

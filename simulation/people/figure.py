@@ -62,7 +62,7 @@ class Figure:
         clear_m = vertices[self._trunk, 0].max() + 0.035 - joints[Bone.RIGHT_ARM, 0]
         outward = float(np.degrees(np.clip(clear_m / 0.42, 0.05, 0.3)))
         self._habit = poses.stooped(person.stoop + outfit.slouch, person.shoulder_droop)
-        self._habit += poses.arm(-1, 0, outward, 0, 0) + poses.arm(1, 0, outward, 0, 0)
+        self._habit += poses.arm(-1, 0, outward, 0, 0) + poses.arm(1, 0, outward, 0, 0) + outfit.bearing
 
     def body(self, stance: Stance) -> Body:
         dressed = self._dressed

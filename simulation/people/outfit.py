@@ -58,6 +58,7 @@ class Outfit:
     hair_tied: bool
     slouch: float  # radians
     weight_change_m: float
+    bearing: Floats | float = 0  # a pose that is added to every other
 
     @classmethod
     def random(cls, random: Random, woman: bool, garment: Garment | None = None) -> Self:

@@ -41,6 +41,7 @@ class Hair:
     length_m: float  # below the ears
     bun: bool
     fabric: Fabric
+    cut: tuple[float, float, float] = (0, 0, 0)  # the log of how much thicker it is at the sides, on top and in front
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Person:
     stoop: float  # radians
     shoulder_droop: float
     gait: Gait
+    padding_m: float = 0  # fat on the trunk, beyond what the body model reaches
 
     @classmethod
     def random(cls, random: Random, older: bool | None = None, woman: bool | None = None) -> Self:

@@ -14,6 +14,7 @@ from simulation.people.rig import Bone, both
 
 SKIN, HAIR, FRONT, BACK, LEGS, SHOES = range(6)
 TRUNK = [Bone.PELVIS, Bone.WAIST, Bone.CHEST, *both(Bone.LEFT_COLLAR)]
+FAT = np.array([0.9, 1.2, 0.7, 0.35, 0.05, *[0.4, 0.45, 0.2, 0, 0.6, 0.25, 0] * 2])  # on each bone, to the trunk's
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,9 @@ def dress(person: Person, outfit: Outfit) -> Dressed:
     ease_m = top * outfit.ease_m + legs * outfit.trouser_ease_m * (0.5 + lower / 2) + (covering == SHOES) * 0.008
     ease_m *= 1 - 0.6 * np.clip(normals[:, 1], 0, 1)  # it rests on the shoulders
     ease_m *= 1 + 0.25 * np.sin(body @ outfit.creases[:, :3].T + outfit.creases[:, 3]).sum(1)
-    ease_m += (covering == HAIR) * person.hair.thickness_m * outfit.hair_fullness * (1 - 0.3 * normals[:, 1])
+    hair_m = person.hair.thickness_m * np.exp(np.column_stack([abs(normals[:, 0]), normals[:, 1:]]) @ person.hair.cut)
+    ease_m += (covering == HAIR) * hair_m * outfit.hair_fullness * (1 - 0.3 * normals[:, 1])
+    ease_m += person.padding_m * (FAT[model.bones] * model.weights).sum(1) * (1 + 0.5 * normals[:, 2])
     ease_m = _neighbour_mean() @ ease_m + (top | legs) * outfit.weight_change_m
     vertices = body + normals * (ease_m[:, None] + looseness * hollow)
     hangs = top & np.isin(model.bones[:, 0], [*TRUNK, *both(Bone.LEFT_THIGH)])

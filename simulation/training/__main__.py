@@ -30,7 +30,7 @@ def main() -> None:
         train_outfits(SHIPPED, arguments.seed, arguments.scale)
     else:
         from analysis.default.shape import WEIGHTS
-        from simulation.training.shape import train_shape
+        from simulation.training.shape_tracks import train_shape
 
         train_shape(WEIGHTS, arguments.seed, arguments.scale)
 

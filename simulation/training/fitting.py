@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -16,6 +16,7 @@ from analysis.arrays import Floats, Ints
 
 Tensor = Any  # torch is not installed where types are checked
 Module: Any = nn.Module
+ORTHOGONAL_RATE = 0.01
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> Any:
@@ -39,18 +40,51 @@ def run(network: Any, batch: Tensor) -> Any:
         return network(batch)
 
 
-def fit(name: str, network: Any, steps: int, next_loss: Callable[[], Tensor], rate: float = 4e-3) -> None:
+class Orthogonal(torch.optim.Optimizer):  # type: ignore[misc]
+    """Muon: momentum, with each matrix's update made nearly orthogonal. It needs about half of Adam's steps."""
+
+    def __init__(self, matrices: list[Tensor], rate: float) -> None:
+        super().__init__(matrices, {"lr": rate})
+
+    @torch.no_grad()  # type: ignore[untyped-decorator]
+    def step(self) -> None:
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix)).lerp_(matrix.grad, 0.1)
+            update = matrix.grad.lerp(momentum, 0.9).flatten(1)
+            update = update / (update.norm() + 1e-7)
+            for _ in range(4):  # Newton-Schulz
+                gram = update @ update.T
+                update = torch.addmm(
+                    update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445
+                )
+            matrix.mul_(1 - 0.05 * group["lr"]).sub_(update.reshape(matrix.shape), alpha=group["lr"])
+
+
+def fit(
+    name: str,
+    network: Any,
+    steps: int,
+    next_loss: Callable[[], Tensor],
+    rate: float = 4e-3,
+    orthogonal: Sequence[Tensor] = (),
+) -> None:
+    """The matrices in `orthogonal` are trained by Muon, and everything else by Adam."""
     network.to(memory_format=torch.channels_last).train()
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.1)
+    others = [each for each in network.parameters() if not any(each is matrix for matrix in orthogonal)]
+    optimisers = [torch.optim.AdamW(others, rate, weight_decay=0.05, fused=True)]
+    schedules = [torch.optim.lr_scheduler.OneCycleLR(optimisers[0], rate, total_steps=steps, pct_start=0.1)]
+    if orthogonal:
+        optimisers.append(Orthogonal(list(orthogonal), ORTHOGONAL_RATE))
+        schedules.append(torch.optim.lr_scheduler.LambdaLR(optimisers[1], lambda n: min((n + 1) / 50, 1 - n / steps)))
     began, losses = time.monotonic(), []
     for step in range(1, steps + 1):
         loss = next_loss()
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        optimiser.step()
-        schedule.step()
+        for each in (*optimisers, *schedules):
+            each.step()
         losses.append(loss.item())
         if step % max(1, steps // 20) == 0:
             print(

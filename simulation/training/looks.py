@@ -1,56 +1,79 @@
-"""Examples for the shape network: looks of random people, each with the lasting traits of its person."""
+"""Single looks of a figure from a random camera, with the flaws of the detector's outlines but at far less cost."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
 
-from analysis.arrays import Depth, Floats, Mask
+from analysis.arrays import Depth, Mask
+from analysis.geometry import Floor
 from analysis.look import Look
 from capture.cutout import cut_out
 from capture.detection import Detection
 from simulation.fabrics import Fabric, Random
-from simulation.mesh import Mesh, box
-from simulation.people.figure import Figure
-from simulation.people.outfit import Outfit
+from simulation.mesh import Mesh, box, solid
+from simulation.people.figure import Figure, Stance
 from simulation.people.person import Person
 from simulation.world.raster import Viewpoint
 from simulation.world.rooms import random_mounting
 from simulation.world.sensor import Sensor
 from simulation.world.stage import Actor, Shot, Stage
-from simulation.world.tableau import Activity, actor_at, random_stance
+from simulation.world.tableau import Activity, actor_at, random_figure, random_stance
 
-# In the order of Activity. Nobody is measured lying down.
-MIX = np.array([0.24, 0.32, 0.09, 0.03, 0.02, 0.13, 0.17, 0])
-LOOKS_AN_OUTFIT = 3
 PLASTER = Fabric.plain(np.ones(3))
-SHAPE_TRAITS = 40
 HEAD_ERROR_M = 0.025  # of the detector
 
 
-def traits(person: Person) -> Floats:
-    hair = person.hair
-    lasting = person.stature_m, person.stoop, person.shoulder_droop, hair.thickness_m, min(hair.length_m, 0.2)
-    return np.concatenate([lasting, person.shape[:SHAPE_TRAITS]], dtype=np.float32)
+@dataclass(frozen=True)
+class Setting:
+    """How a camera hangs, and where someone is before it."""
+
+    floor: Floor
+    away_m: float
+    bearing: float
+    heading: float
+
+    @classmethod
+    def random(cls, random: Random) -> Self:
+        away_m, bearing = random.triangular(1.1, 2.8, 5.2), random.uniform(-0.4, 0.4)
+        turn = np.pi + random.normal(0, 0.3) if random.random() < 0.3 else random.uniform(0, 2 * np.pi)
+        return cls(random_mounting(random), away_m, bearing, bearing + turn)
+
+    def nudged(self, random: Random, by_m: float) -> Self:
+        """A moment later in the same track."""
+        away_m = max(1.1, self.away_m + random.normal(0, by_m))
+        return replace(self, away_m=away_m, heading=self.heading + random.normal(0, by_m / 2))
 
 
 def random_looks(random: Random) -> Iterator[tuple[Person, Look]]:
+    """Of anyone doing anything that can be measured, a few to each outfit and camera."""
+    activities = [activity for activity in Activity if activity != Activity.LYING]
     while True:
-        person = Person.random(random, older=bool(random.random() < 0.5))
-        figure = Figure(person, Outfit.random(random, person.woman))
-        sensor = Sensor.random(random, shrink=2 if random.random() < 0.55 else 1, variety=0.4)
-        for _ in range(LOOKS_AN_OUTFIT):
-            if look := random_look(random, figure, sensor, list(Activity)[random.choice(len(Activity), p=MIX)]):
-                yield person, look
+        figure, sensor = random_figure(random), Sensor.random(random, shrink=2 if random.random() < 0.7 else 1)
+        looks = (random_look(random, figure, sensor, activity) for activity in activities)
+        yield from ((figure.person, look) for look in looks if look)
 
 
 def random_look(random: Random, figure: Figure, sensor: Sensor, activity: Activity, lit: bool = False) -> Look | None:
-    away_m, bearing = random.triangular(1.1, 2.8, 5.2), random.uniform(-0.4, 0.4)
-    heading = bearing + (np.pi + random.normal(0, 0.3) if random.random() < 0.3 else random.uniform(0, 2 * np.pi))
-    place = away_m * math.sin(bearing), away_m * math.cos(bearing), heading
-    actor = actor_at("", figure, *random_stance(random, figure, activity), place)
-    shot = _close_up(random, actor, sensor, [*_in_the_way(random, *place[:2]), _behind(random, *place[:2])], lit)
+    return look_at(random, figure, sensor, Setting.random(random), *random_stance(random, figure, activity), lit)
+
+
+def look_at(
+    random: Random,
+    figure: Figure,
+    sensor: Sensor,
+    setting: Setting,
+    stance: Stance,
+    props: Sequence[Mesh],
+    lit: bool = False,
+) -> Look | None:
+    away_m = setting.away_m
+    x, z = away_m * math.sin(setting.bearing), away_m * math.cos(setting.bearing)
+    actor = actor_at("", figure, stance, props, (x, z, setting.heading))
+    shot = _close_up(random, actor, sensor, setting.floor, [*_in_the_way(random, x, z), _behind(random, x, z)], lit)
     if shot is None:
         return None
     depth_mm, head = shot.frame.depth_mm, actor.body.head + random.normal(0, HEAD_ERROR_M, 3)
@@ -64,9 +87,10 @@ def random_look(random: Random, figure: Figure, sensor: Sensor, activity: Activi
     return cut_out(shot.frame, floor, person)
 
 
-def _close_up(random: Random, actor: Actor, sensor: Sensor, scenery: list[Mesh], lit: bool) -> Shot | None:
+def _close_up(
+    random: Random, actor: Actor, sensor: Sensor, floor: Floor, scenery: list[Mesh], lit: bool
+) -> Shot | None:
     """Only the part of the frame that the person is in. None if their head is out of it."""
-    floor = random_mounting(random)
     points = floor.to_camera(np.vstack([actor.body.crown, actor.body.mesh.vertices[::4]]))
     if points[:, 2].min() < 0.5:
         return None
@@ -90,7 +114,8 @@ def _in_the_way(random: Random, x: float, z: float) -> list[Mesh]:
 
 def _behind(random: Random, x: float, z: float) -> Mesh:
     """Edges fatten and fly differently against a near wall than against nothing."""
-    return box((x, 0, z + random.uniform(0.6, 4)), (12, 12, 0.1), PLASTER)
+    corners = np.array([(-20, -6, 0), (20, -6, 0), (0, 20, 0)]) + np.array([x, 0, z + random.uniform(0.6, 4)])
+    return solid(corners, np.array([[0, 1, 2]], np.int32), PLASTER)
 
 
 def _imperfect(random: Random, mask: Mask, depth_mm: Depth, pixels_a_metre: float) -> Mask:

@@ -31,13 +31,19 @@ def test_people_are_found_and_followed_in_real_scenes():
     assert total["breaks"] <= 0.05 * total["found"]
 
 
-@pytest.mark.parametrize(("method", "floor"), [("volume", 0.75)])
+@pytest.mark.parametrize(("method", "floor"), [("default", 0.95), ("volume", 0.75)])
 def test_rank_1_on_utd_mhad(method, floor):
     probes = sorted(DATA.glob("utd-mhad/probe/*/*"))
     lines = json_lines(reidweb("identify", "--method", method, "--gallery", DATA / "utd-mhad/enrol", *probes))
     longest = {line["recording"]: line["ranking"] for line in sorted(lines, key=lambda line: line["frames"])}
     firsts = [[entry["name"] for entry in longest.get(str(probe), [])[:1]] == [probe.parent.name] for probe in probes]
     assert np.mean(firsts) >= floor
+
+
+def test_a_track_is_most_like_its_own_person_on_another_camera():
+    from benchmarks.similar import first_similar, labelled_tracks
+
+    assert np.mean(first_similar("default", *labelled_tracks(DATA.parent))) >= 0.8
 
 
 def test_a_biwi_frame_is_read_with_its_floor_skeleton_and_colour():

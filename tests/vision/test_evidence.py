@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from analysis.default import layout
 from analysis.default.method import DefaultMethod
 from analysis.default.outfit import describe_clothes
-from analysis.default.shape import DIMENSIONS, fuse, same_body
+from analysis.default.shape import DIMENSIONS, TODAY, fuse, same_body
 from analysis.method import Sighting
 from analysis.replay import Replay
 from simulation.fabrics import generated_people
@@ -84,6 +84,13 @@ def test_at_a_door_a_stranger_rules_out_everyone_and_a_resident_everyone_else():
 )
 def test_at_a_door_a_doubtful_track_excludes_nobody(doubt):
     assert not Home().sees(1, looks(STRANGER, **doubt), 0).excluded
+
+
+def test_at_a_door_a_wheelchair_that_is_taken_for_someone_standing_excludes_nobody():
+    enrolled = {person: [method.template(looks(person, seated=person == ADA))] for person in range(8)}
+    home, seen = Replay(method.day(enrolled)), looks(ADA)
+    assert not home.see(Sighting(1, method.template(seen)), seen).excluded
+    assert not Home().sees(1, np.concatenate([looks(STRANGER, seated=True, count=1), looks(STRANGER)]), 0).excluded
 
 
 def test_a_name_in_another_room_excludes_nobody_at_a_door():
@@ -193,3 +200,34 @@ def test_a_carers_word_teaches_an_outfit_and_a_correction_takes_it_back():
     home.sees("told", looks(ADA, VAGUE, clothes=0), 0, denied=[ADA])
 
     assert home.verdicts["next"].person is home.verdicts["told"].person is None
+
+
+def log_odds_for_ada(home, **how):
+    return home.sees("asked", looks(ADA, 0.4, **how), 10_000).claim.log_odds
+
+
+def test_a_day_with_no_strangers_in_wheelchairs_makes_the_next_one_less_likely():
+    home = Home()
+    for track in range(30):
+        home.sees(track, looks(1 + track % 3, seated=True), 100 * track)
+
+    assert log_odds_for_ada(home, seated=True) > log_odds_for_ada(Home(), seated=True) + 1.5
+    assert log_odds_for_ada(home) < log_odds_for_ada(Home()) + 0.5
+
+
+def test_a_day_full_of_strangers_loosens_nothing():
+    home = Home()
+    for track in range(30):
+        home.sees(track, looks(8 + track % 4, seated=True), 100 * track)
+
+    assert log_odds_for_ada(home, seated=True) == pytest.approx(log_odds_for_ada(Home(), seated=True), abs=0.1)
+
+
+def test_someone_who_may_have_been_seen_in_other_clothes_is_less_likely():
+    home = Home()
+    assert home.sees("earlier", looks(ADA, 0.15, clothes=1), 0).certainty == "might_be"
+
+    assert home.sees("same clothes", looks(ADA, VAGUE, clothes=1), 100).evidence["building"] == 0
+    unlike = looks(ADA, 0.15, clothes=0)
+    unlike[:, layout.POSTURES.stop :][:, TODAY] *= -1
+    assert home.sees("other clothes", unlike, 200).evidence["building"] < -0.3
