@@ -16,8 +16,13 @@ Box = tuple[int, int, int, int]  # left, top, right, bottom in pixels, all inclu
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, freedoms: set[str] | bool = False) -> Function:
     """Compile a loop, keep the result on disk, and let other threads run meanwhile."""
     import numba  # Not at the top: the web server needs the types above but no compiler.
 
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=freedoms)(function))
+
+
+def wide_kernel(function: Function) -> Function:
+    """One whose sums may be reordered, so that many terms are added at once."""
+    return kernel(function, {"reassoc", "contract", "arcp", "nsz"})

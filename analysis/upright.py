@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from analysis.arrays import Depth, Floats, kernel
+from analysis.arrays import Depth, Floats, wide_kernel
 from analysis.geometry import Floor, Lens, pixel_to_room
 
 SAME_SURFACE_M = 0.08  # neighbouring pixels farther apart than this in depth lie on two surfaces
@@ -27,7 +27,7 @@ def upright_view(
     return view
 
 
-@kernel
+@wide_kernel
 def _draw(depth_mm: Depth, m: Floats, top_m: float, cell_m: float, pixel_rad: float, view: Floats) -> None:
     rows, columns = view.shape
     for v in range(depth_mm.shape[0]):

@@ -108,7 +108,7 @@ def discriminants(people: Sequence[Floats], dimensions: int, ridge: float) -> Fl
 
 
 def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9))
+    return np.asarray(rows / np.maximum(np.sqrt(np.vecdot(rows, rows))[:, None], 1e-9))
 
 
 def adapt_if_better(people: Sequence[Floats]) -> Metric | None:

@@ -5,7 +5,7 @@ import itertools
 import cv2
 import numpy as np
 
-from analysis.arrays import Colour, Floats, kernel
+from analysis.arrays import Colour, Floats, wide_kernel
 from analysis.geometry import pixel_to_room
 from analysis.look import Look, Posture
 
@@ -15,8 +15,9 @@ SHOULDERS_BELOW_HEAD_M = 0.14
 CENTRE_CELLS = 18  # the outline's edges hold stray background, as colour and depth never quite line up
 FULL_STRIPE = 60  # weighted cells; a stripe with fewer is partly hidden, and counts for less
 HUES, CHROMAS, TEXTURES, CUES = (12, 4, 3), (6, 6, 4), 81, 13
+PRODUCTS = CUES * (CUES + 1) // 2
 # A stripe's numbers: how much of it shows, three histograms, and the log of its cues' second moments.
-_ENDS = np.cumsum([1, np.prod(HUES), np.prod(CHROMAS), TEXTURES, CUES * (CUES + 1) // 2]).tolist()
+_ENDS = np.cumsum([1, np.prod(HUES), np.prod(CHROMAS), TEXTURES, PRODUCTS]).tolist()
 BLOCKS = tuple(itertools.starmap(slice, itertools.pairwise(_ENDS)))
 WIDTH = _ENDS[-1]
 _UPPER = np.triu_indices(CUES)
@@ -32,9 +33,9 @@ def describe_outfit(look: Look) -> Stripes | None:
         return None
     step = CELL_M * look.lens.fx / max(float(look.floor.to_camera(np.array(look.head))[2]), 0.5)
     rows, columns = (np.arange(0, side, max(step, side / 256)).astype(int) for side in look.depth_mm.shape)
-    depth_m, up = look.depth_mm[rows][:, columns] / 1000, pixel_to_room(look.lens, look.floor)[1]
+    depth_m, up = look.depth_mm.take(rows, 0).take(columns, 1) / 1000, pixel_to_room(look.lens, look.floor)[1]
     heights_m = up[3] + depth_m * (up[0] * columns + up[1] * rows[:, None] + up[2])
-    return describe_clothes(look.colour[rows][:, columns], 1 - heights_m / shoulders_m)
+    return describe_clothes(look.colour.take(rows, 0).take(columns, 1), 1 - heights_m / shoulders_m)
 
 
 def describe_clothes(colour: Colour, along: Floats) -> Stripes | None:
@@ -42,7 +43,8 @@ def describe_clothes(colour: Colour, along: Floats) -> Stripes | None:
     colour = np.ascontiguousarray(colour)
     hsv = np.asarray(cv2.cvtColor(colour.astype(np.float32) / 255, cv2.COLOR_RGB2HSV), np.float32)
     stripes, moments = np.zeros((STRIPES, WIDTH), np.float32), np.zeros((STRIPES, CUES, CUES), np.float32)
-    _accumulate(colour, hsv, np.ascontiguousarray(along, np.float32), stripes, moments)
+    _accumulate(colour, hsv, np.ascontiguousarray(along, np.float32), stripes)
+    moments[:, _UPPER[0], _UPPER[1]], stripes[:, BLOCKS[-1]] = stripes[:, BLOCKS[-1]], 0
     weights = moments[:, 0, :1].copy()
     if weights.sum() < FULL_STRIPE:
         return None
@@ -56,17 +58,20 @@ def describe_clothes(colour: Colour, along: Floats) -> Stripes | None:
 
 def mean_outfit(outfits: Floats, weights: Floats) -> Stripes:
     """Of (n, STRIPES, WIDTH): each stripe from the looks in which it shows."""
-    shares = outfits[..., :1] * weights[:, None, None]
-    mean = (outfits * shares).sum(0) / np.maximum(shares.sum(0), 1e-6)
-    mean[:, :1] = (outfits[..., :1] * (weights > 0)[:, None, None]).max(0)
+    shown = outfits[..., 0].T
+    shares = (shown * weights).astype(outfits.dtype)
+    shares /= np.maximum(shares.sum(1, keepdims=True), 1e-6)
+    mean = (shares[:, None] @ outfits.swapaxes(0, 1))[:, 0]
+    mean[:, 0] = (shown * (weights > 0)).max(1)
     return np.asarray(mean)
 
 
 _LOGS = np.log(np.arange(256) / 255 + 0.06).astype(np.float32)
 
 
-@kernel
-def _accumulate(colour: Colour, hsv: Floats, along: Floats, stripes: Floats, moments: Floats) -> None:
+@wide_kernel
+def _accumulate(colour: Colour, hsv: Floats, along: Floats, stripes: Floats) -> None:
+    """The last block gets the upper triangle of the second moments."""
     rows, columns = along.shape
     # On log scales, a change of light only shifts brightness and the two opponent colours.
     logs, weights = np.zeros((rows, columns, 3), np.float32), np.zeros((rows, columns), np.float32)
@@ -83,7 +88,7 @@ def _accumulate(colour: Colour, hsv: Floats, along: Floats, stripes: Floats, mom
     weights *= np.exp(-(((np.arange(columns) - centre / count) / CENTRE_CELLS) ** 2)).astype(np.float32)
     mean = np.array([np.sum(logs[..., axis] * weights) for axis in range(3)]) / weights.sum()
     contrast = np.sqrt(np.sum((logs[..., 0] - mean[0]) ** 2 * weights) / weights.sum()) + 0.15
-    cues = np.ones(CUES, np.float32)
+    cues, products = np.ones(CUES, np.float32), np.empty(PRODUCTS, np.float32)
     for v in range(rows):
         for u in range(columns):
             if weights[v, u] == 0:
@@ -113,25 +118,25 @@ def _accumulate(colour: Colour, hsv: Floats, along: Floats, stripes: Floats, mom
                 (0.5 + 0.5 * yellowness / (abs(yellowness) + 0.2)) * (CHROMAS[1] - 1),
                 min(max(0.5 + relative / 3, 0.0), 1.0) * (CHROMAS[2] - 1),
             )
+            for k in range(PRODUCTS):
+                products[k] = cues[_UPPER[0][k]] * cues[_UPPER[1][k]]
             place = along[v, u] * STRIPES - 0.5
             for stripe in range(max(0, int(np.floor(place))), min(STRIPES, int(np.floor(place)) + 2)):
                 weight = weights[v, u] * (1 - abs(place - stripe))
                 _spread(stripes, stripe, 1, HUES, hue, weight)
                 _spread(stripes, stripe, 1 + HUES[0] * HUES[1] * HUES[2], CHROMAS, chroma, weight)
-                stripes[stripe, WIDTH - CUES * (CUES + 1) // 2 - TEXTURES + texture] += weight
-                for i in range(CUES):
-                    scaled = np.float32(weight) * cues[i]
-                    for j in range(CUES):
-                        moments[stripe, i, j] += scaled * cues[j]
+                stripes[stripe, WIDTH - PRODUCTS - TEXTURES + texture] += weight
+                for k in range(PRODUCTS):
+                    stripes[stripe, WIDTH - PRODUCTS + k] += np.float32(weight) * products[k]
 
 
-@kernel
+@wide_kernel
 def _light_at(logs: Floats, weights: Floats, v: int, u: int, otherwise: float) -> float:
     on_clothes = 0 <= v < weights.shape[0] and 0 <= u < weights.shape[1] and weights[v, u] > 0
     return logs[v, u, 0] if on_clothes else otherwise
 
 
-@kernel
+@wide_kernel
 def _spread(
     stripes: Floats, stripe: int, first: int, bins: tuple[int, int, int], at: tuple[float, float, float], weight: float
 ) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.arrays import Floats, kernel
+from analysis.arrays import Floats, wide_kernel
 from analysis.default.shape_view import network_input, shape_view
 from analysis.look import Look, Posture
 from analysis.network import Network
@@ -48,16 +48,32 @@ class ShapeReader:
 
 def fuse(beliefs: Floats, shared_error: float = SHARED_ERROR) -> Belief:
     """Of (n, 2, DIMENSIONS) from one day. A hundred looks are not a hundred proofs."""
-    readings, precisions = beliefs[:, 0], beliefs[:, 1] + 1e-6
-    weights = precisions
+    return _fused(np.ascontiguousarray(beliefs, np.float32), shared_error, TODAY.start)
+
+
+@wide_kernel
+def _fused(beliefs: Floats, shared_error: float, today: int) -> Belief:
+    fused, trust = np.zeros(beliefs.shape[1:], np.float32), np.ones(len(beliefs))
     for _ in range(4):
-        reading = (weights * readings).sum(0) / weights.sum(0)
-        misfit = (precisions * (readings - reading) ** 2)[:, TODAY].sum(1, keepdims=True)
-        weights = precisions * np.minimum(1, (1 + OUTLIER_SCALE) / (OUTLIER_SCALE + misfit))
-    total = weights.sum(0)
-    typical = (weights * precisions).sum(0) / total
-    variance = shared_error / typical + (1 - shared_error) / np.maximum(total, typical)
-    return np.stack([reading, np.where(beliefs[:, 1].any(), 1 / variance, 0)])
+        for k in range(beliefs.shape[2]):
+            total = reading = 0.0
+            for n in range(len(beliefs)):
+                weight = trust[n] * (beliefs[n, 1, k] + 1e-6)
+                total, reading = total + weight, reading + weight * beliefs[n, 0, k]
+            fused[0, k] = reading / total
+        for n in range(len(beliefs)):
+            misfit = 0.0
+            for k in range(today, beliefs.shape[2]):
+                misfit += (beliefs[n, 1, k] + 1e-6) * (beliefs[n, 0, k] - fused[0, k]) ** 2
+            trust[n] = min(1, (1 + OUTLIER_SCALE) / (OUTLIER_SCALE + misfit))
+    for k in range(beliefs.shape[2] if beliefs[:, 1].any() else 0):
+        total = squares = 0.0
+        for n in range(len(beliefs)):
+            precision = beliefs[n, 1, k] + 1e-6
+            total, squares = total + trust[n] * precision, squares + trust[n] * precision**2
+        typical = squares / total
+        fused[1, k] = 1 / (shared_error / typical + (1 - shared_error) / max(total, typical))
+    return fused
 
 
 def population_centre(beliefs: Floats) -> Belief:
@@ -92,19 +108,18 @@ def same_person(belief: Belief, others: Floats, same_clothes: float) -> Floats:
     return np.asarray(np.logaddexp(changed + math.log1p(-same_clothes), unchanged + math.log(same_clothes)))
 
 
-@kernel
+@wide_kernel
 def _log_ratios(belief: Belief, others: Floats, first: int, stop: int) -> Floats:
-    ratios = np.empty(len(others), np.float32)
-    terms, shrinks = np.empty(stop - first, np.float32), np.empty(stop - first, np.float32)
-    x, p, one = belief[0, first:stop], belief[1, first:stop], np.float32(1)
-    alone = np.sum(np.log1p(p) - (p * x) ** 2 / (1 + p))
+    ratios, one = np.empty(len(others), np.float32), np.float32(1)
+    p = np.ascontiguousarray(belief[1, first:stop]).astype(np.float32)
+    a = (p * belief[0, first:stop]).astype(np.float32)
+    alone = np.sum(np.log1p(p) - a * a / (1 + p))
     for n in range(len(others)):
         y, q = others[n, 0, first:stop], others[n, 1, first:stop]
-        for k in range(stop - first):  # Apart from the sums, so that it is vectorised.
+        total, volume = np.float32(0), 1.0
+        for k in range(len(p)):
             b, both = q[k] * y[k], one / (one + p[k] + q[k])
-            terms[k], shrinks[k] = (p[k] * x[k] + b) ** 2 * both - b * b / (one + q[k]), (one + q[k]) * both
-        total, volume = 0.0, 1.0
-        for k in range(stop - first):
-            total, volume = total + terms[k], volume * shrinks[k]
+            total += (a[k] + b) * (a[k] + b) * both - b * b / (one + q[k])
+            volume *= (one + q[k]) * both
         ratios[n] = (alone + total + np.log(volume)) / 2
     return ratios
