@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,8 +45,13 @@ class ClosedSetDay:
         del self._templates[key]
         self._score_templates = None
 
-    def judge(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
+    def judge(self, sighting: Sighting, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
         self.put(sighting, Claim())
+        found = self.similar(descriptors, most_similar + 1) if most_similar else []
+        others = [(key, score) for key, score in found if key != sighting.key]
+        return replace(self._name(sighting, descriptors), similar=others[:most_similar])
+
+    def _name(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
         if self._score_people is None:
             return Verdict()
         ranking = ranked(self._people, self._score_people(descriptors))

@@ -50,6 +50,7 @@ class Verdict:
     ruled_out: bool = False  # surely none of the people
     revisit: Sequence[Hashable] = ()  # other sightings whose results this one may have changed
     excluded: frozenset[int] = frozenset()  # the people whom this track's own evidence rules out at a door
+    similar: Sequence[tuple[Hashable, float]] = ()  # the other sightings most like it, best first
 
     @property
     def person(self) -> int | None:
@@ -64,7 +65,7 @@ class Day(Protocol):
 
     def drop(self, key: Hashable) -> None: ...
 
-    def judge(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
+    def judge(self, sighting: Sighting, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
         """Add or replace a sighting, and say who it is."""
 
     def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:
@@ -91,7 +92,8 @@ def describe_all(method: Method, looks: Sequence[Look], enrolling: bool = False)
 
 
 def ranked(people: Sequence[int], scores: Floats) -> list[tuple[int, float]]:
-    return [(people[i], round(float(scores[i]), 4)) for i in np.argsort(-scores, kind="stable")]
+    order = np.argsort(-scores, kind="stable")
+    return list(zip([people[i] for i in order.tolist()], scores[order].astype(float).round(4).tolist(), strict=True))
 
 
 def best_of(scores: Floats, most: int) -> list[int]:

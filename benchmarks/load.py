@@ -46,8 +46,7 @@ def bare_looks_a_second(everyone: Sequence[Looks]) -> float:
         looks, before = people[done % len(people)], earlier[done % len(people)]
         if (new := method.describe(looks[done // len(people) % len(looks)])) is not None and before is not None:
             descriptors = np.vstack([before, new])
-            day.judge(Sighting(f"live {done % len(people)}", method.template(descriptors), 1, "", 1, 2), descriptors)
-            day.similar(descriptors, 3)
+            day.judge(Sighting(f"live {done % len(people)}", method.template(descriptors), 1, "", 1, 2), descriptors, 3)
     return done / spent_s
 
 

@@ -108,11 +108,10 @@ class Matcher:
     def _judge(self, track: Track, descriptors: Descriptors) -> None:
         template, day = self.method.template(descriptors), self._list.day
         denied = self._enrolled if track.visitor else track.denied
-        verdict = day.judge(replace(sighting(track, template), denied=denied), descriptors)
+        verdict = day.judge(replace(sighting(track, template), denied=denied), descriptors, SIMILAR_SHOWN)
         track.template, track.template_rows = to_blob(template), len(template)
         track.template_version, track.evidence, track.claim = self.method.version, verdict.evidence, vars(verdict.claim)
-        similar = day.similar(descriptors, SIMILAR_SHOWN + 1)
-        track.similar = [(str(id), score) for id, score in similar if id != track.id][:SIMILAR_SHOWN]
+        track.similar = [(str(id), score) for id, score in verdict.similar]
         # A doubtful fit to one of the staff is kept nowhere, as it would be a history of where they were.
         left_out = self._staff.union(denied)
         track.ranking = [entry for entry in verdict.ranking if entry[0] not in left_out][:RANKING_KEPT]

@@ -1,6 +1,7 @@
 """Weigh the four kinds of evidence, each as a log likelihood ratio against "someone else"."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from analysis.certainty import Certainty
 from analysis.default import layout
 from analysis.default.building import learn_walks, someone_else
 from analysis.default.door import enrolled_postures, excluded_at_door
-from analysis.default.rivals import elsewhere, seen_otherwise, stranger_odds
+from analysis.default.rivals import LEAST_RIVAL_LOG_ODDS, elsewhere, seen_otherwise, stranger_odds
 from analysis.default.shape import DIMENSIONS, LASTING, fuse, population_centre, same_figure, same_person
 from analysis.default.table import Table
 from analysis.method import Claim, Descriptors, People, Sighting, Verdict, best_of, ranked
@@ -70,23 +71,30 @@ class EvidenceDay:
     def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:
         template, table = self._method.template(descriptors), self._table
         cosines = table.outfits @ self._metric.embed(layout.outfits(template))[0]
+        return self._most_like(cosines, same_figure(layout.beliefs(template)[0] - self._centre, table.beliefs), most)
+
+    def judge(self, sighting: Sighting, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
+        table = self._table
+        row = table.put(sighting)
+        cosines, figure = table.outfits @ table.outfits[row], same_figure(table.beliefs[row], table.beliefs)
+        verdict = self._name(sighting, descriptors, row, cosines, figure) if self._people else Verdict()
+        found = self._most_like(cosines, figure, most_similar + 1) if most_similar else []
+        return replace(verdict, similar=[(key, score) for key, score in found if key != sighting.key][:most_similar])
+
+    def _most_like(self, cosines: Floats, figure: Floats, most: int) -> list[tuple[Hashable, float]]:
+        table = self._table
         # Not clipped as evidence is, so that the best of several good fits still comes first.
         scores = np.where(cosines == 0, 0, self._metric.slope * cosines + self._metric.offset)
-        figure = same_figure(layout.beliefs(template)[0] - self._centre, table.beliefs)
         scores += SIMILAR_FIGURE_WEIGHT * np.log(AS_EARLIER * np.exp(np.minimum(figure, 60)) + 1 - AS_EARLIER)
         scores[~table.facts["used"]] = -np.inf
         return [(table.keys[row], round(float(scores[row]), 4)) for row in best_of(scores, most)]
 
-    def judge(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
+    def _name(self, sighting: Sighting, descriptors: Descriptors, row: int, cosines: Floats, figure: Floats) -> Verdict:
         table = self._table
-        row = table.put(sighting)
-        if not self._people:
-            return Verdict()
         before, belief = table.facts[row].copy(), table.beliefs[row]
-        apart, fit = someone_else(table, row, self._walks()), self._metric.evidence(table.outfits @ table.outfits[row])
+        apart, fit = someone_else(table, row, self._walks()), self._metric.evidence(cosines)
         others = table.facts["used"] & ~apart & (abs(table.facts["start_s"] - sighting.start_s) < OUTFIT_LIFE_S)
         others[row] = False
-        figure = same_figure(belief, table.beliefs)
         alike = fit + figure
         # A merged track may have one person's colours and the other's shape, so its figure alone must fit.
         links = others & (fit >= 0) & (np.where(table.facts["pure"], alike, figure) >= LINK)
@@ -183,11 +191,14 @@ class EvidenceDay:
         now = facts[row]
         affected = np.zeros(len(facts), bool)
         if now["person"] != before["person"] or abs(now["log_odds"] - before["log_odds"]) > 0.1:
-            affected |= apart & np.isin(facts["person"], [now["person"], before["person"]])
+            for claim in (before, now):  # Most claims are strangers', and too weak to matter.
+                if claim["log_odds"] > LEAST_RIVAL_LOG_ODDS:
+                    affected |= apart & (facts["person"] == claim["person"]) & (facts["log_odds"] >= MIGHT_BE)
         taught, teaches = (each["person"] if each["independent"] and each["named"] else None for each in (before, now))
         if taught != teaches:
             affected |= others & (alike > 1) & (~facts["named"] | (facts["person"] != teaches))
-        return [self._table.keys[i] for i in best_of(np.where(affected, alike + 100 * apart, -np.inf), MOST_REVISITS)]
+        rows = np.flatnonzero(affected)
+        return [self._table.keys[rows[i]] for i in best_of(alike[rows] + 100 * apart[rows], MOST_REVISITS)]
 
     def _walks(self) -> dict[tuple[int, int], float]:
         count = int(self._table.facts["independent"].sum())
