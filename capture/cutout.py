@@ -12,7 +12,6 @@ from capture.frame import Frame
 
 HEAD_RADIUS_M = 0.19  # from the head's estimated centre: past the chin, with room for error
 DARK_LEVEL = 12  # of 255: a frame dimmer than this shows only the sensor's noise
-LEAST_HEAD_M2 = 0.008  # a third of a head
 SKELETON_REACH_M = 0.4
 
 
@@ -27,10 +26,6 @@ def cut_out(frame: Frame, floor: Floor, person: Detection) -> Look:
         colour = _clothes(
             np.ascontiguousarray(frame.colour[person.window]), depth_mm, pixel_to_room(lens, floor), person.head
         )
-        # An outline with no head where it was expected may hold a face somewhere else.
-        blanked_m2 = np.count_nonzero(depth_mm[colour[..., 0] == 0]) * person.distance_m**2 / (lens.fx * lens.fy)
-        if blanked_m2 < LEAST_HEAD_M2 and not person.quality.head_clipped:
-            colour = None
     across, up, ahead = person.head.tolist()
     skeleton = _skeleton_of(frame, floor, person)
     return Look(depth_mm, colour, lens, floor, (across, up, ahead), person.posture, person.quality, skeleton)

@@ -4,8 +4,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.look import Posture
-from capture.cutout import cut_out
-from capture.pipeline import Follower, LookCutter, recording_looks, scenes
+from capture.pipeline import Follower, LookCutter, recording_looks
 from simulation.home.cast import Mobility
 from simulation.world.film import Film
 from tests.scenery import TOWARD_CAMERA, bare_stage, filmed, looks_of, somebody, walker, walking
@@ -22,14 +21,6 @@ def test_the_head_has_depth_but_no_colour():
         assert not coloured[heights_m > heights_m.max() - 0.2].any()
         assert coloured[heights_m < heights_m.max() - 0.45].all()
         assert not look.colour[~look.mask].any()
-
-
-def test_an_outline_whose_head_is_not_where_it_was_expected_has_no_colour():
-    scene = next(scenes(walker(1)))
-    person = scene.seen[0].latest
-
-    assert cut_out(scene.frame, scene.floor, person).colour is not None
-    assert cut_out(scene.frame, scene.floor, replace(person, head=person.head + np.array([0.5, 0, 0]))).colour is None
 
 
 def test_a_dark_picture_gives_no_colour():
