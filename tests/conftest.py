@@ -30,6 +30,7 @@ def _start_django():
     from reidweb.services.site import load_django
 
     load_django()
+    del os.environ["DJANGO_SETTINGS_MODULE"]  # Or each of xdist's workers would load these settings, and not its own.
 
 
 _start_django()
