@@ -1,6 +1,7 @@
 """Cut a look out of a frame."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,11 +13,22 @@ from capture.frame import Frame
 
 HEAD_RADIUS_M = 0.19  # from the head's estimated centre: past the chin, with room for error
 DARK_LEVEL = 12  # of 255: a frame dimmer than this shows only the sensor's noise
+LEAST_HEAD_M2 = 0.008  # a third of a head
 SKELETON_REACH_M = 0.4
 
 
 def is_lit(frame: Frame) -> bool:
     return frame.colour is not None and float(frame.colour[::32, ::32].mean()) > DARK_LEVEL
+
+
+def faceless_look(frame: Frame, floor: Floor, person: Detection) -> Look:
+    """An outline with no head where it was expected may hold a face somewhere else, so it loses all its colour."""
+    look = cut_out(frame, floor, person)
+    if look.colour is None or person.quality.head_clipped:
+        return look
+    blanked_px = np.count_nonzero(look.depth_mm[look.colour[..., 0] == 0])
+    has_head = blanked_px * person.distance_m**2 / (look.lens.fx * look.lens.fy) >= LEAST_HEAD_M2
+    return look if has_head else replace(look, colour=None)
 
 
 def cut_out(frame: Frame, floor: Floor, person: Detection) -> Look:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from analysis.geometry import Floor
 from analysis.look import Look
-from capture.cutout import cut_out
+from capture.cutout import faceless_look
 from capture.detection import Detector
 from capture.detector.detector import PeopleDetector
 from capture.floor_watch import FloorWatch
@@ -61,7 +61,7 @@ class LookCutter:
             moment = Moment(scene.frame, scene.floor, track.latest)
             moments.append((track, picker.offer(moment, track, self.enrolling, track.number in guided)))
         picked = [
-            PickedLook(track.number, moment.frame.time_s, cut_out(moment.frame, moment.floor, moment.person))
+            PickedLook(track.number, moment.frame.time_s, faceless_look(moment.frame, moment.floor, moment.person))
             for track, moment in moments
             if moment
         ]

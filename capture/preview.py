@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from analysis.arrays import Colour, Depth
-from capture.cutout import cut_out
+from capture.cutout import faceless_look
 from capture.messages import Outlined, Preview
 from capture.pipeline import Scene
 from capture.tracker import Track
@@ -40,7 +40,7 @@ def preview(scene: Scene, ids: Mapping[int, UUID], in_colour: bool) -> Preview:
     # Only clothes are in colour, since the rest of the frame may hold the face of someone who was missed.
     for track in scene.seen if in_colour else []:
         assert scene.floor
-        if (clothes := cut_out(frame, scene.floor, track.latest).colour) is not None:
+        if (clothes := faceless_look(frame, scene.floor, track.latest).colour) is not None:
             np.copyto(picture[track.latest.window], clothes, where=clothes[..., :1] > 0)
     segmentation = paint_people(np.zeros((height, width, 3), np.uint8), scene)
 

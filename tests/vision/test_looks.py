@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.look import Posture
-from capture.pipeline import Follower, LookCutter, recording_looks
+from capture.cutout import faceless_look
+from capture.pipeline import Follower, LookCutter, recording_looks, scenes
 from simulation.home.cast import Mobility
 from simulation.world.film import Film
 from tests.scenery import TOWARD_CAMERA, bare_stage, filmed, looks_of, somebody, walker, walking
@@ -21,6 +22,17 @@ def test_the_head_has_depth_but_no_colour():
         assert not coloured[heights_m > heights_m.max() - 0.2].any()
         assert coloured[heights_m < heights_m.max() - 0.45].all()
         assert not look.colour[~look.mask].any()
+
+
+def test_an_outline_whose_head_is_not_where_it_was_expected_has_no_colour():
+    scene = next(scenes(walker(1)))
+    person = scene.seen[0].latest
+
+    assert faceless_look(scene.frame, scene.floor, person).colour is not None
+    assert (
+        faceless_look(scene.frame, scene.floor, replace(person, head=person.head + np.array([0.5, 0, 0]))).colour
+        is None
+    )
 
 
 def test_a_dark_picture_gives_no_colour():
