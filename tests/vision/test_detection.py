@@ -50,7 +50,7 @@ def test_someone_there_from_the_start_stays_for_hours_and_leaves_no_ghost():
     sitter = actor_at("a", figure, *random_stance(random, figure, Activity.WHEELCHAIR), (0, 3.2, 3))
     frames = list(still(stage, [sitter], seconds=3).frames())
 
-    for second in range(0, 2 * 3600, 2):
+    for second in range(2 * 3600):
         assert [track.number for track in follower.step(replace(frames[second % 30], time_s=second)).seen] == [1]
     assert score_film(still(stage, [], 2 * 3600, seconds=3), follower)["false"] == 0
 
