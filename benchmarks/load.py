@@ -23,7 +23,7 @@ from benchmarks.sites import RunningSite, running
 from benchmarks.traffic import STAY_LOOKS, Box, Tally, log_in, new_session, open_page
 
 TEMPLATES, CAMERAS, RESIDENTS, BOARDS, CAMERA_PAGES = 5000, 32, 100, 16, 4
-WARM_UP_S, STEADY_S, SATURATED_S, BARE_S, SOAK_S = 15, 30, 15, 6, 3600
+WARM_UP_S, STEADY_S, SATURATED_S, BARE_S, SOAK_S = 8, 20, 12, 5, 3600
 
 
 def say(text: str) -> None:
@@ -78,8 +78,8 @@ async def drive(
             task.cancel()
 
 
-async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[UUID, int]], wait_s: float = 30) -> int:
-    """Of those looks, how many the database does not hold."""
+async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[UUID, int]], wait_s: float = 45) -> int:
+    """Of those looks, how many the database does not hold once it has had time to take them."""
     last, deadline_s = max(number for _, number in sent), time.monotonic() + wait_s
     began_s = time.time()
     while time.monotonic() < deadline_s and any(e.time_s < began_s for box in boxes for e, _ in box.waiting.values()):
@@ -103,18 +103,20 @@ def measure(site: RunningSite, everyone: Sequence[Looks], rounds: int) -> dict[s
     async def script(boxes: list[Box], tally: Tally) -> None:
         await asyncio.sleep(WARM_UP_S)
         delays_s: list[float] = []
-        for _ in range(rounds):
+        for number in range(rounds):
             tally.delays_s, tally.looks_sent = [], set()
             await asyncio.sleep(STEADY_S)
-            delays_s += (latest_s := list(tally.delays_s))
+            for box in boxes:
+                box.paused = number == rounds - 1
             figures["lost"] += await lost(site, boxes, set(tally.looks_sent))
+            delays_s += (latest_s := tally.delays_s)
             figures["memory_mb"] = round(await asyncio.to_thread(site.memory_mb))
             say(f"p50 and p95 {np.round(1000 * np.quantile(latest_s, [0.5, 0.95]))} ms, {figures['memory_mb']} MB")
             if rounds > 1:
                 await asyncio.to_thread(keep_the_list_to_size)
         figures["p95_ms"] = round(1000 * float(np.quantile(delays_s, 0.95)))
         for box in boxes:
-            box.eager = True
+            box.eager, box.paused = True, False
         await asyncio.sleep(3)
         before, began_s = tally.looks_committed, time.monotonic()
         await asyncio.sleep(SATURATED_S)

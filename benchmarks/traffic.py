@@ -17,7 +17,7 @@ from capture import messages
 from capture.messages import Batch, Envelope, Event, Heartbeat, Hello, LookTaken, Position, Receipt, encode
 
 STAY_LOOKS = 20  # then the person's track ends, and another begins
-RESEND_S = 16
+RESEND_S = 32  # by when a task has expired, as a box that has backed off waits
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Box:
     """Each second it sends a look and a position of each person in view. While `eager`, it does not wait."""
 
     def __init__(self, people: Sequence[Looks], tally: Tally) -> None:
-        self.eager, self.tally = False, tally
+        self.eager, self.paused, self.tally = False, False, tally
         self.waiting: dict[int, tuple[Envelope, bool]] = {}
         self._people, self._boot, self._sequence = people, uuid4(), itertools.count()
         self._tracks = [uuid4() for _ in people]
@@ -65,6 +65,8 @@ class Box:
                 await self._answered.wait()
             else:
                 await asyncio.sleep((phase_s - time.time()) % 1)
+            if self.paused:
+                continue
             self._answered.clear()
             events: list[Event] = []
             for number, looks in enumerate(self._people):

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from capture import messages
 from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, Preview, encode
-from care import queue
+from care import bulk, queue
 from care.alerts.exits import PENDING_S, commit_crossings
 from care.cameras import box_settings
 from care.events import Opened, open_batch
@@ -24,6 +24,7 @@ __all__ = ["BadMessage", "Link", "Revoked", "watched"]
 
 CLOCK_JUMP_S = 2.0  # the server's clock was set, or the box slept
 CLOCK_CREEP_S = 0.001  # for each heartbeat: ten times a poor crystal's drift
+CAMERA_FIELDS = [field.attname for field in Camera._meta.concrete_fields]
 MAX_EXIT_BYTES = 128
 MESSAGES_A_SECOND, BYTES_A_SECOND, BURST_S = 200, 50 << 20, 10
 
@@ -77,9 +78,10 @@ class Link:
 
     def new_settings(self) -> list[bytes]:
         """Also asked at each heartbeat, so that a change holds even if the broker lost the news of it."""
-        camera = Camera.objects.filter(token_hash=self._token_hash).first()
-        if camera is None:
+        cameras = bulk.load(Camera, CAMERA_FIELDS, "token_hash = %s", self._token_hash)
+        if not cameras:
             raise Revoked
+        (camera,) = cameras
         self._camera, sent, self._settings = camera, self._settings, encode(box_settings(camera))
         return [] if sent == self._settings else [self._settings]
 

@@ -11,7 +11,7 @@ REASONS = {
     "shape": ("Their height and build match.", "Their height and build do not match well."),
     "outfit": ("They wear what this resident has worn today.", "They do not wear what this resident has worn today."),
     "linked": ("Other sightings in the same clothes match.", "Other sightings in the same clothes do not match."),
-    "building": ("", "This resident may be somewhere else at the same time."),
+    "building": ("", "This resident may be somewhere else, or have looked different today."),
 }
 
 Names = Mapping[int, str]

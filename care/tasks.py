@@ -1,5 +1,6 @@
 """What workers do. Each job imports what it needs, since beat loads this module too."""
 
+import gc
 import time
 from functools import cache
 from typing import TYPE_CHECKING
@@ -43,7 +44,9 @@ def _get_ready(**_: object) -> None:
 def _matcher() -> "Matcher":
     from care.matching import Matcher
 
-    return Matcher(load_method(settings.METHOD, settings.PROTOTYPES))
+    matcher = Matcher(load_method(settings.METHOD, settings.PROTOTYPES))
+    gc.freeze()  # Or every full collection walks all the libraries' objects, and holds a look up.
+    return matcher
 
 
 @shared_task

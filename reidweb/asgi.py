@@ -1,3 +1,5 @@
+import gc
+
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.core.asgi import get_asgi_application
@@ -11,3 +13,4 @@ from frontend.body_limit import limit_bodies  # noqa: E402 (needs the apps that 
 from reidweb.urls import socket_patterns  # noqa: E402
 
 application = ProtocolTypeRouter({"http": limit_bodies(pages), "websocket": URLRouter(socket_patterns)})
+gc.freeze()  # Or every full collection walks all the libraries' objects, and holds every socket up.

@@ -70,7 +70,8 @@ def _harmless(crossing: Crossing, guarded: list[Resident], excluded_by: Callable
     track = crossing.track
     # With nobody ruled out there was no usable look, or it may be two people.
     excluded = excluded_by(track) if crossing.alone else ()
-    walks = track.posture == Posture.STANDING and not track.wheelchair
+    # From behind, someone in a wheelchair may be taken to be standing, so one look of another posture is enough.
+    walks = not track.looks.exclude(posture=Posture.STANDING).exists()
     return bool(excluded) and all(
         resident.pk != track.resident_id and (resident.pk in excluded or (walks and resident.cannot_walk))
         for resident in guarded

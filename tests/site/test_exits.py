@@ -51,6 +51,13 @@ def test_a_resident_with_no_template_is_never_ruled_out_unless_a_manager_says(cl
     assert ("Doors alert for everyone, since Bert" in client.get("/residents/").text) == fires
 
 
+def test_someone_who_was_seen_seated_may_be_a_resident_who_cannot_walk(box, ada):
+    Resident.objects.create(name="Bert", cannot_walk=True)
+    track = box.sees(*STRANGER)
+    track.looks.filter(pk=track.looks.earliest("sequence").pk).update(posture="seated")
+    assert box.sees_leave(track)
+
+
 def test_enrolled_staff_raise_none_and_leave_no_history(client, manager, box):
     box.enrols("Sam Carer", ADA, staff=True)
     box.enrols("Cyril", STRANGER, ago_s=700)
