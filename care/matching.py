@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from analysis.certainty import Certainty
@@ -101,8 +101,11 @@ class Matcher:
         """Judge what carers have corrected, and any name that two workers have just given at once."""
         lately = timezone.now() - RACE_LIFE
         named = Track.objects.filter(resident__in=Resident.objects.all(), seen_at__gt=lately, listed_in__isnull=False)
-        twice = named.values("resident").annotate(tracks=Count("id")).filter(tracks__gt=1).values("resident")
-        raced, corrected = named.filter(resident__in=twice), Track.objects.filter(needs_judging=True)[:MOST_CORRECTED]
+        at_once = named.filter(
+            resident=OuterRef("resident"), started_at__lte=OuterRef("seen_at"), seen_at__gte=OuterRef("started_at")
+        )
+        raced = named.filter(Exists(at_once.exclude(id=OuterRef("id"))))
+        corrected = Track.objects.filter(needs_judging=True)[:MOST_CORRECTED]
         return self.revisit([*raced.values_list("id", flat=True), *corrected.values_list("id", flat=True)], rounds=2)
 
     def _judge(self, track: Track, descriptors: Descriptors) -> None:

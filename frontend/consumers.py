@@ -20,10 +20,11 @@ from redis import RedisError
 from care import push
 from care.ingest import BadMessage, Link, Revoked, watched
 from care.models import User
+from frontend.news import news
 
 POLICY_VIOLATION, TRY_AGAIN_LATER = 1008, 1013
 WITHOUT_BROKER_S = 8
-COALESCE_S = 0.05
+COALESCE_S = 0.08
 TICK_S = 2.0  # a page that hears nothing for three of these says NOT LIVE
 
 
@@ -131,31 +132,31 @@ class PageConsumer(Relay):
         self._enrolling = []
         with suppress(ValueError):
             self._enrolling = [UUID(id) for id in parse_qs(self.scope["query_string"].decode()).get("track", [])]
-        self.groups = [push.PAGES] if self._camera is None else [push.PAGES, push.viewers_group(self._camera)]
+        self.groups = [] if self._camera is None else [push.viewers_group(self._camera)]
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
+        await news.add(self._hear)
         await self.accept()
         self._sender = asyncio.create_task(self._keep_sending())
 
     async def disconnect(self, code: int) -> None:
+        news.listeners.discard(self._hear)
         if self._sender:
             self._sender.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **kwargs: Any) -> None:
         await self.close(POLICY_VIOLATION)
 
-    async def changed(self, event: dict[str, Any]) -> None:
-        self._changed = True
-        self._news.set()
-
-    async def results(self, event: dict[str, Any]) -> None:
-        if self._user and self._user.sees_residents:
+    def _hear(self, event: dict[str, Any]) -> None:
+        if event["type"] == "changed":
+            self._changed = True
+        elif self._user and self._user.sees_residents:
             self._results |= {
                 track: result
                 for track, result in event["results"].items()
                 if (result["resident"] if self._camera is None else result["camera"] == self._camera)
             }
-        if self._results:
+        if self._changed or self._results:
             self._news.set()
 
     async def preview(self, event: dict[str, Any]) -> None:
@@ -183,15 +184,17 @@ class PageConsumer(Relay):
                     if self._camera is not None:
                         request = watched(3 * TICK_S, self._enrolling)
                         await push.send_async(push.box_group(self._camera), {"type": "relay", "data": request})
-                news = {"changed": self._changed, "results": self._results, "preview": self._preview}
+                told = {"changed": self._changed, "results": self._results, "preview": self._preview}
                 self._changed, self._results, self._preview = False, {}, None
                 self._news.clear()
-                await self.send(msgspec.json.encode(news).decode())
+                await self.send(msgspec.json.encode(told).decode())
                 await asyncio.sleep(COALESCE_S)
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._news.wait(), ticked_s + TICK_S - time.monotonic())
+                    async with asyncio.timeout(ticked_s + TICK_S - time.monotonic()):
+                        await self._news.wait()
         except (DatabaseFault, OSError):
             pass  # The page has gone, or says NOT LIVE and connects again.
         finally:
+            news.listeners.discard(self._hear)
             with suppress(RuntimeError, OSError):  # It has closed already.
                 await self.close()

@@ -103,8 +103,10 @@ CHANNEL_LAYERS = {
 }
 
 CELERY_BROKER_URL = _site.broker_url.replace("unix://", "redis+socket://")
+# Boxes resend what is lost, so the broker need not keep a second copy of each task that a worker has taken.
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"ack_emulation": False}
 if os.environ.get("REIDWEB_PROCESS") == "web":  # Ingest must not wait long for the broker.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {**_patience, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {**_patience, "max_retries": 0}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_SERIALIZER = "msgpack"
 CELERY_ACCEPT_CONTENT = ["msgpack"]
