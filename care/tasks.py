@@ -17,7 +17,7 @@ from capture.messages import Batch, decode_upward, encode
 from care import bulk, push, queue, retention
 from care.alerts import exits
 from care.labels import label, resident_names
-from care.models import Camera, Site, Track
+from care.models import Camera, Site, Track, Upload
 
 if TYPE_CHECKING:
     from care.matching import Matcher
@@ -108,9 +108,10 @@ def clean_up() -> None:
 
 @shared_task
 def read_uploads() -> None:
-    from care import enrolment_recordings
+    if Upload.objects.filter(archive__isnull=False).exists():  # Or every worker would load the detector, for nothing.
+        from care import enrolment_recordings
 
-    enrolment_recordings.read_uploads(_matcher().method)
+        enrolment_recordings.read_uploads(_matcher().method)
 
 
 @shared_task
