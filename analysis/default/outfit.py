@@ -2,19 +2,17 @@
 
 import itertools
 
-import cv2
 import numpy as np
 
-from analysis.arrays import Colour, Floats, wide_kernel
+from analysis.arrays import Colour, Floats, Ints, wide_kernel
+from analysis.default.cloth import CHROMAS, CUES, HUES, TEXTURES, cells_of
 from analysis.geometry import pixel_to_room
 from analysis.look import Look, Posture
 
 STRIPES = 9
 CELL_M = 0.014
 SHOULDERS_BELOW_HEAD_M = 0.14
-CENTRE_CELLS = 18  # the outline's edges hold stray background, as colour and depth never quite line up
 FULL_STRIPE = 60  # weighted cells; a stripe with fewer is partly hidden, and counts for less
-HUES, CHROMAS, TEXTURES, CUES = (12, 4, 3), (6, 6, 4), 81, 13
 PRODUCTS = CUES * (CUES + 1) // 2
 # A stripe's numbers: how much of it shows, three histograms, and the log of its cues' second moments.
 _ENDS = np.cumsum([1, np.prod(HUES), np.prod(CHROMAS), TEXTURES, PRODUCTS]).tolist()
@@ -22,6 +20,7 @@ BLOCKS = tuple(itertools.starmap(slice, itertools.pairwise(_ENDS)))
 WIDTH = _ENDS[-1]
 _UPPER = np.triu_indices(CUES)
 _TWICE_OFF_DIAGONAL = np.where(_UPPER[0] == _UPPER[1], 1, np.sqrt(2))
+_FLOOR = 0.002 * np.eye(CUES, dtype=np.float32)  # so that plain cloth has a logarithm
 
 Stripes = Floats  # (STRIPES, WIDTH)
 
@@ -40,19 +39,21 @@ def describe_outfit(look: Look) -> Stripes | None:
 
 def describe_clothes(colour: Colour, along: Floats) -> Stripes | None:
     """`colour` is black off the clothes. `along` is each pixel's place, from 0 at the shoulders to 1 at the floor."""
-    colour = np.ascontiguousarray(colour)
-    hsv = np.asarray(cv2.cvtColor(colour.astype(np.float32) / 255, cv2.COLOR_RGB2HSV), np.float32)
-    stripes, moments = np.zeros((STRIPES, WIDTH), np.float32), np.zeros((STRIPES, CUES, CUES), np.float32)
-    _accumulate(colour, hsv, np.ascontiguousarray(along, np.float32), stripes)
-    moments[:, _UPPER[0], _UPPER[1]], stripes[:, BLOCKS[-1]] = stripes[:, BLOCKS[-1]], 0
-    weights = moments[:, 0, :1].copy()
+    cells = cells_of(colour, along)
+    if cells is None:
+        return None
+    moments = _moments(cells.cues, cells.places, cells.weights)
+    weights = moments[:, 0, :1]
     if weights.sum() < FULL_STRIPE:
         return None
-    stripes = np.sqrt(stripes / np.maximum(weights, 1e-6))
-    values, vectors = np.linalg.eigh(moments / np.maximum(weights[..., None], 1e-6) + 0.002 * np.eye(CUES), "U")
-    logarithm = (vectors * np.log(np.maximum(values, 1e-4))[:, None]) @ vectors.swapaxes(1, 2)
-    stripes[:, BLOCKS[-1]] = logarithm[:, _UPPER[0], _UPPER[1]] * _TWICE_OFF_DIAGONAL
+    stripes, per_cell = np.empty((STRIPES, WIDTH), np.float32), 1 / np.maximum(weights, np.float32(1e-6))
     stripes[:, :1] = np.minimum(weights / FULL_STRIPE, 1)
+    stripes[:, BLOCKS[0]] = np.sqrt(per_cell * _histogram(cells.hues, HUES, cells.places, cells.weights))
+    stripes[:, BLOCKS[1]] = np.sqrt(per_cell * _histogram(cells.chromas, CHROMAS, cells.places, cells.weights))
+    stripes[:, BLOCKS[2]] = np.sqrt(per_cell * _counts(cells.textures, cells.places, cells.weights))
+    values, vectors = np.linalg.eigh(moments * per_cell[..., None] + _FLOOR, "U")
+    logarithm = (vectors * np.log(np.maximum(values, 1e-4))[:, None]) @ vectors.swapaxes(1, 2)
+    stripes[:, BLOCKS[3]] = logarithm[:, _UPPER[0], _UPPER[1]] * _TWICE_OFF_DIAGONAL
     return stripes
 
 
@@ -66,85 +67,60 @@ def mean_outfit(outfits: Floats, weights: Floats) -> Stripes:
     return np.asarray(mean)
 
 
-_LOGS = np.log(np.arange(256) / 255 + 0.06).astype(np.float32)
+# Each cell is shared between the two stripes whose middles it lies between.
 
 
 @wide_kernel
-def _accumulate(colour: Colour, hsv: Floats, along: Floats, stripes: Floats) -> None:
-    """The last block gets the upper triangle of the second moments."""
-    rows, columns = along.shape
-    # On log scales, a change of light only shifts brightness and the two opponent colours.
-    logs, weights = np.zeros((rows, columns, 3), np.float32), np.zeros((rows, columns), np.float32)
-    centre, count = 0.0, 0
-    for v in range(rows):
-        for u in range(columns):
-            if hsv[v, u, 2] > 0:
-                red, green, blue = _LOGS[colour[v, u, 0]], _LOGS[colour[v, u, 1]], _LOGS[colour[v, u, 2]]
-                logs[v, u, 0], logs[v, u, 1] = (red + green + blue) / 3, red - green
-                logs[v, u, 2] = (red + green) / 2 - blue
-                weights[v, u], centre, count = 1, centre + u, count + 1
-    if count == 0:
-        return
-    weights *= np.exp(-(((np.arange(columns) - centre / count) / CENTRE_CELLS) ** 2)).astype(np.float32)
-    mean = np.array([np.sum(logs[..., axis] * weights) for axis in range(3)]) / weights.sum()
-    contrast = np.sqrt(np.sum((logs[..., 0] - mean[0]) ** 2 * weights) / weights.sum()) + 0.15
-    cues, products = np.ones(CUES, np.float32), np.empty(PRODUCTS, np.float32)
-    for v in range(rows):
-        for u in range(columns):
-            if weights[v, u] == 0:
-                continue
-            light, redness, yellowness = logs[v, u]
-            relative, texture = (light - mean[0]) / contrast, 0
-            for near_v, near_u in ((v, u + 2), (v + 2, u), (v, u - 2), (v - 2, u)):
-                change = _light_at(logs, weights, near_v, near_u, light) - light
-                texture = 3 * texture + (change > 0.1) + 2 * (change < -0.1)
-            across = _light_at(logs, weights, v, u + 1, light) - _light_at(logs, weights, v, u - 1, light)
-            down = _light_at(logs, weights, v + 1, u, light) - _light_at(logs, weights, v - 1, u, light)
-            for k, slope in enumerate((1.0 * across, 1.0 * down, 0.7 * (across + down), 0.7 * (across - down))):
-                cues[1 + k] = np.sqrt(abs(slope))
-            for k in range(3):
-                cues[5 + k] = colour[v, u, k] / 128
-            cues[8], cues[9], cues[10] = 2 * redness, 2 * yellowness, 2 * hsv[v, u, 1]
-            cues[11], cues[12] = relative / 2, 2 * along[v, u]
-            # Half of the body's mean colour is taken for the light's cast.
-            redness, yellowness = redness - mean[1] / 2, yellowness - mean[2] / 2
-            hue = (
-                hsv[v, u, 0] / 360 * HUES[0],
-                min(1.3 * hsv[v, u, 1], 1.0) * (HUES[1] - 1),
-                hsv[v, u, 2] * (HUES[2] - 1.0),
-            )
-            chroma = (
-                (0.5 + 0.5 * redness / (abs(redness) + 0.15)) * (CHROMAS[0] - 1),
-                (0.5 + 0.5 * yellowness / (abs(yellowness) + 0.2)) * (CHROMAS[1] - 1),
-                min(max(0.5 + relative / 3, 0.0), 1.0) * (CHROMAS[2] - 1),
-            )
-            for k in range(PRODUCTS):
-                products[k] = cues[_UPPER[0][k]] * cues[_UPPER[1][k]]
-            place = along[v, u] * STRIPES - 0.5
-            for stripe in range(max(0, int(np.floor(place))), min(STRIPES, int(np.floor(place)) + 2)):
-                weight = weights[v, u] * (1 - abs(place - stripe))
-                _spread(stripes, stripe, 1, HUES, hue, weight)
-                _spread(stripes, stripe, 1 + HUES[0] * HUES[1] * HUES[2], CHROMAS, chroma, weight)
-                stripes[stripe, WIDTH - PRODUCTS - TEXTURES + texture] += weight
-                for k in range(PRODUCTS):
-                    stripes[stripe, WIDTH - PRODUCTS + k] += np.float32(weight) * products[k]
+def _moments(cues: Floats, places: Floats, weights: Floats) -> Floats:
+    """(STRIPES, CUES, CUES): the upper triangle of each stripe's weighted second moments."""
+    moments, one = np.zeros((STRIPES, CUES, CUES), np.float32), np.float32(1)
+    for stripe in range(STRIPES):
+        shares = weights * np.maximum(one - np.abs(places * STRIPES - np.float32(stripe + 0.5)), np.float32(0))
+        inside = np.flatnonzero(shares)
+        start, stop = (inside[0], inside[-1] + 1) if len(inside) else (0, 0)
+        for i in range(CUES):
+            weighted = shares[start:stop] * cues[i, start:stop]
+            for j in range(i, CUES):
+                other, total = cues[j, start:stop], np.float32(0)
+                for n in range(len(other)):
+                    total += weighted[n] * other[n]
+                moments[stripe, i, j] = total
+    return moments
 
 
 @wide_kernel
-def _light_at(logs: Floats, weights: Floats, v: int, u: int, otherwise: float) -> float:
-    on_clothes = 0 <= v < weights.shape[0] and 0 <= u < weights.shape[1] and weights[v, u] > 0
-    return logs[v, u, 0] if on_clothes else otherwise
+def _histogram(points: Floats, bins: tuple[int, int, int], places: Floats, weights: Floats) -> Floats:
+    """Each point is shared among the eight bins around it. The first axis wraps round, as hue does."""
+    counts, one = np.zeros((STRIPES + 2, bins[0] + 2, bins[1], bins[2]), np.float32), np.float32(1)
+    flat, plane, row, size = counts.ravel(), bins[1] * bins[2], bins[2], counts[0].size
+    for n in range(len(weights)):
+        x, y, z = points[0, n], points[1, n], points[2, n]
+        a, b, c = int(x), min(int(y), bins[1] - 2), min(int(z), bins[2] - 2)
+        stripe, lower = _between(places[n])
+        first = stripe * size + a * plane + b * row + c
+        x, y, z = x - np.float32(a), y - np.float32(b), z - np.float32(c)
+        for i, by_stripe in ((0, weights[n] - weights[n] * lower), (size, weights[n] * lower)):
+            for j, by_x in ((0, by_stripe * (one - x)), (plane, by_stripe * x)):
+                for k, by_y in ((0, by_x * (one - y)), (row, by_x * y)):
+                    flat[np.uint32(first + i + j + k)] += by_y * (one - z)
+                    flat[np.uint32(first + i + j + k + 1)] += by_y * z
+    counts[:, :2] += counts[:, -2:]
+    return counts[1:-1, :-2].copy().reshape(STRIPES, -1)
 
 
 @wide_kernel
-def _spread(
-    stripes: Floats, stripe: int, first: int, bins: tuple[int, int, int], at: tuple[float, float, float], weight: float
-) -> None:
-    """Share a weight among the eight bins around a point. The first axis wraps round, as hue does."""
-    a, b, c = int(at[0]), min(int(at[1]), bins[1] - 2), min(int(at[2]), bins[2] - 2)
-    for i in range(2):
-        plane = a + i - bins[0] * (a + i >= bins[0])
-        for j in range(2):
-            share = weight * abs(1 - i - (at[0] - a)) * abs(1 - j - (at[1] - b))
-            for k in range(2):
-                stripes[stripe, first + (plane * bins[1] + b + j) * bins[2] + c + k] += share * abs(1 - k - (at[2] - c))
+def _counts(textures: Ints, places: Floats, weights: Floats) -> Floats:
+    counts = np.zeros((STRIPES + 2, TEXTURES), np.float32)
+    for n in range(len(weights)):
+        stripe, lower = _between(places[n])
+        counts[stripe, textures[n]] += weights[n] * (1 - lower)
+        counts[stripe + 1, textures[n]] += weights[n] * lower
+    return counts[1:-1]
+
+
+@wide_kernel
+def _between(place: np.float32) -> tuple[int, np.float32]:
+    """The stripe above, counting a spare one beyond each end, and the share of the one below."""
+    place = min(max(place * np.float32(STRIPES) + np.float32(0.5), np.float32(0)), np.float32(STRIPES + 1))
+    stripe = min(int(place), STRIPES)
+    return stripe, place - np.float32(stripe)
