@@ -16,8 +16,10 @@ from capture.detector.seeds import NEAREST_M, find_seeds
 from capture.frame import Frame, bare_floor
 
 # Logits of the inspector that start a track, and that continue one. Furniture does not stand before the background.
-SURE, SURE_MOVING = 3.25, 0.0
+SURE, SURE_MOVING = 2.75, 0.0
+SURE_MOVING_LYING = -1.5  # often only part of them shows, and missing someone on the floor is worse than a false track
 LIKELY, LIKELY_MOVING = -1.0, -3.0
+DOUBT = 3.0  # something still whose score is this near to starting a track gets a second opinion
 OFF_CENTRE_M = 0.15  # a doubtful window this far from its chest is inspected again
 LOW_M = 0.85
 LOW_NEWCOMER_VOTE = 2.0  # added to the scout's logit, since it sees too little of someone lying to be sure
@@ -46,7 +48,12 @@ class PeopleDetector:
                 continue
             moving = self._background.in_front(frame.depth_mm, inspection.pixels, inspection.logits) > 0.5
             sure, likely = (SURE_MOVING, LIKELY_MOVING) if moving else (SURE, LIKELY)
-            if inspection.score > likely and (detection := inspection.detection(inspection.score > sure)):
+            sure = SURE_MOVING_LYING if moving and inspection.posture == Posture.LYING else sure
+            doubtful = not moving and abs(inspection.score - SURE) < DOUBT and inspection.chest[2] > NEAREST_M
+            score = (
+                (inspection.score + self._inspector.mirrored_score(inspection)) / 2 if doubtful else inspection.score
+            )
+            if max(score, inspection.score) > likely and (detection := inspection.detection(score > sure)):
                 # With no head in the picture, only movement tells a person from a post or a curtain.
                 headless = detection.quality.head_clipped and not moving
                 found.append((inspection, replace(detection, sure=False) if headless else detection))

@@ -107,6 +107,12 @@ class Inspector:
     def __init__(self, weights: Path = WEIGHTS) -> None:
         self._network = Network(weights)
 
+    def mirrored_score(self, inspection: Inspection) -> float:
+        """The network errs differently on a mirror image."""
+        frame = inspection.frame
+        windows, _ = cut_windows(frame.depth_mm, frame.lens, inspection.floor, inspection.chest[None], INSPECTING)
+        return float(self._network(windows[..., ::-1].copy())[0][0, answers.PERSON])
+
     def inspect(self, frame: Frame, floor: Floor, points: Floats) -> list[Inspection]:
         if not len(points):
             return []
