@@ -51,6 +51,10 @@ class ClosedSetDay:
         others = [(key, score) for key, score in found if key != sighting.key]
         return replace(self._name(sighting, descriptors), similar=others[:most_similar])
 
+    def excluded_at_door(self, sighting: Sighting, descriptors: Descriptors) -> set[int]:
+        self.put(sighting, Claim())
+        return set()
+
     def _name(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
         if self._score_people is None:
             return Verdict()

@@ -38,6 +38,7 @@ class Claim:
     log_odds: float = 0  # for them, before the building has had its say
     independent: bool = False  # sure from enrolled shape alone, or confirmed: it rests on nothing learned
     named: bool = False
+    stranger: bool = False  # by shape or by a carer's word, none of the people
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,6 @@ class Verdict:
     teaches: bool = False  # fit to join its person's templates
     ruled_out: bool = False  # surely none of the people
     revisit: Sequence[Hashable] = ()  # other sightings whose results this one may have changed
-    excluded: frozenset[int] = frozenset()  # the people whom this track's own evidence rules out at a door
     similar: Sequence[tuple[Hashable, float]] = ()  # the other sightings most like it, best first
 
     @property
@@ -67,6 +67,9 @@ class Day(Protocol):
 
     def judge(self, sighting: Sighting, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
         """Add or replace a sighting, and say who it is."""
+
+    def excluded_at_door(self, sighting: Sighting, descriptors: Descriptors) -> set[int]:
+        """Add or replace a sighting, and say whom its own evidence rules out."""
 
     def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:
         """The sightings most like a track, best first."""
@@ -99,4 +102,4 @@ def ranked(people: Sequence[int], scores: Floats) -> list[tuple[int, float]]:
 def best_of(scores: Floats, most: int) -> list[int]:
     """The places of the highest scores, best first."""
     some = np.argpartition(-scores, most)[:most] if len(scores) > most else np.arange(len(scores))
-    return sorted((int(i) for i in some if scores[i] > -np.inf), key=lambda i: (-scores[i], i))
+    return [i for cost, i in sorted(zip((-scores[some]).tolist(), some.tolist(), strict=True)) if cost < np.inf]

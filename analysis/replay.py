@@ -17,3 +17,9 @@ class Replay:
         for key in verdict.revisit:
             self.verdicts[key] = self.day.judge(*self._seen[key])
         return verdict
+
+    def forget_strangers(self, before_s: float) -> None:
+        for key, (sighting, _) in list(self._seen.items()):
+            if sighting.end_s < before_s and self.verdicts[key].ruled_out:
+                self.day.drop(key)
+                del self._seen[key]

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from analysis.certainty import Certainty
 from analysis.look import Posture
-from analysis.method import Descriptors, Method, Verdict
+from analysis.method import Descriptors, Method
 from care import bulk
 from care.blobs import to_blob
 from care.events import locked_tracks
@@ -77,12 +77,11 @@ class Matcher:
         bulk.update(unjudged, SEEN)
         _choose_pictures(best)
 
-    def verdict(self, track: Track) -> Verdict:
-        """As it stands, without saving it."""
+    def excluded_at_door(self, track: Track) -> set[int]:
         ((_, descriptors),) = self._looks.read([track.id])
         if descriptors is None or track.listed_in is None:
-            return Verdict()
-        return self._list.day.judge(sighting(track, self.method.template(descriptors)), descriptors)
+            return set()
+        return self._list.day.excluded_at_door(sighting(track, self.method.template(descriptors)), descriptors)
 
     def revisit(self, also: Iterable[UUID] = (), rounds: int = 1) -> list[Track]:
         """Judge again the tracks that recent results bear on."""

@@ -79,7 +79,7 @@ def _tell_pages(tracks: list[Track]) -> None:
 @shared_task
 def judge_exit(alert_id: int) -> None:
     _matcher().refresh()
-    exits.judge_exit(alert_id, lambda track: _matcher().verdict(track).excluded)
+    exits.judge_exit(alert_id, _matcher().excluded_at_door)
 
 
 @shared_task

@@ -18,6 +18,7 @@ from simulation.home.rooms import Room
 
 FPS = 3
 LATE_S = 1800
+STRANGERS_KEPT_S = 15 * 60  # as a site does by default
 
 
 @dataclass
@@ -70,6 +71,7 @@ def score_day(day: WatchedDay, method: Method) -> dict[str, float]:
     shown: dict[object, list[tuple[float, int | None]]] = defaultdict(list)
     events = sorted((at_s, key, count) for key, t in day.tracks.items() for count, (at_s, _) in enumerate(t.looks, 1))
     for at_s, key, count in events:
+        replay.forget_strangers(at_s - STRANGERS_KEPT_S)
         track = day.tracks[key]
         descriptors = np.stack([descriptor for _, descriptor in track.looks[:count]])
         until_s = track.looks[count][0] if count < len(track.looks) else max([at_s, *track.clear_s])

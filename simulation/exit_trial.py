@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.look import Look, Posture
-from analysis.method import Day, Method, describe_all
+from analysis.method import Day, Method, Sighting, describe_all
 from capture.exits import ExitWatch, is_alone
 from capture.messages import Exit
 from capture.pipeline import LookCutter, scenes
-from capture.trial import judge
 from simulation.home import layout
 from simulation.home.cast import Member, Mobility, Role
 from simulation.home.day import Home
@@ -90,7 +89,9 @@ def _watch(film: Film, door: Exit) -> Iterator[Crossing]:
 
 def raises_alert(crossing: Crossing, residents: Sequence[Member], method: Method, day: Day) -> bool:
     """The day knows residents by their place in the list. Those in wheelchairs are on record as unable to walk."""
-    excluded = judge(method, day, describe_all(method, crossing.looks)).excluded
+    excluded = set[int]()
+    if (descriptors := describe_all(method, crossing.looks)) is not None:
+        excluded = day.excluded_at_door(Sighting("leaver", method.template(descriptors)), descriptors)
     walked = bool(crossing.looks) and crossing.looks[-1].posture == Posture.STANDING
     return not crossing.alone or not all(
         number in excluded or (walked and bool(excluded) and member.mobility == Mobility.WHEELCHAIR)

@@ -22,7 +22,7 @@ def enrolled_postures(templates: Sequence[Template]) -> Mask:
     return np.asarray((looks >= POSTURE_LOOKS) | (looks > POSTURE_SHARE * looks.sum()))
 
 
-def excluded_at_door(descriptors: Descriptors, postures: Mask, shape: Floats, clothes: Floats) -> Mask:
+def excluded(descriptors: Descriptors, postures: Mask, shape: Floats, clothes: Floats) -> Mask:
     """For each person, from their enrolled postures and the track's log likelihood ratios for them.
 
     Only shape rules anyone out, since a coat changes the outfit. A fit of the clothes can only keep someone in.

@@ -57,7 +57,8 @@ class Metric:
 
     def evidence(self, cosines: Floats) -> Floats:
         """A cosine of exactly 0 comes from a missing outfit."""
-        return np.where(cosines == 0, 0, np.clip(self.slope * cosines + self.offset, LEAST_EVIDENCE, MOST_EVIDENCE))
+        line = self.slope * cosines + self.offset
+        return np.asarray(np.minimum(np.maximum(line, LEAST_EVIDENCE), MOST_EVIDENCE) * (cosines != 0))
 
     def adapted(self, people: Sequence[Floats]) -> Self:
         """Learn from several people, each seen in one outfit by two or more cameras, as (views, STRIPES, WIDTH)."""

@@ -22,6 +22,10 @@ DIMENSIONS = TODAY.stop
 SHARED_ERROR = 0.4
 OUTLIER_SCALE = 4.0  # the degrees of freedom with which a look that disagrees with the others is discounted
 MERGED_TRUST = 0.7
+AS_ENROLLED = 0.15  # the chance that someone is in the clothes that they were enrolled in, or in ones of that cut
+# Half of those are taken to be seen as they were then, by a like camera. Errors that both readings share then cancel,
+# and simulated figures agree at least this much more closely than their precisions say.
+SAME_VIEW = 2.5
 SIMULATED_WEIGHT = 0.3  # of the simulated population's centre, in people; set with real data
 
 Belief = Floats
@@ -94,32 +98,40 @@ def information(belief: Belief) -> float:
 
 def same_body(belief: Belief, others: Floats) -> Floats:
     """For each of (n, 2, DIMENSIONS), the log likelihood ratio of one person, in any clothes, against two."""
-    return _log_ratios(belief, others, LASTING.start, LASTING.stop)
+    return _log_ratios(belief, others, LASTING)
 
 
 def same_figure(belief: Belief, others: Floats) -> Floats:
     """Likewise, of one person in the same clothes."""
-    return _log_ratios(belief, others, TODAY.start, TODAY.stop)
+    return _log_ratios(belief, others, TODAY)
 
 
-def same_person(belief: Belief, others: Floats, same_clothes: float) -> Floats:
-    """Likewise, given the chance that the clothes are the same."""
-    changed, unchanged = same_body(belief, others), same_figure(belief, others)
-    return np.asarray(np.logaddexp(changed + math.log1p(-same_clothes), unchanged + math.log(same_clothes)))
+def same_person(belief: Belief, enrolments: Floats) -> Floats:
+    """Likewise, of one person who may or may not be dressed as they were then."""
+    changed = same_body(belief, enrolments) + math.log1p(-AS_ENROLLED)
+    unchanged = np.logaddexp(same_figure(belief, enrolments), _log_ratios(belief, enrolments, TODAY, SAME_VIEW))
+    return np.asarray(np.logaddexp(changed, unchanged + math.log(AS_ENROLLED / 2)))
+
+
+def _log_ratios(belief: Belief, others: Floats, traits: slice, sharpness: float = 1) -> Floats:
+    """It is quickest if `others` is in Fortran's order."""
+    one, many = np.ascontiguousarray(belief.T[traits], np.float32), np.ascontiguousarray(others.T[traits], np.float32)
+    return _by_trait(one, many, np.float32(sharpness))
 
 
 @wide_kernel
-def _log_ratios(belief: Belief, others: Floats, first: int, stop: int) -> Floats:
-    ratios, one = np.empty(len(others), np.float32), np.float32(1)
-    p = np.ascontiguousarray(belief[1, first:stop]).astype(np.float32)
-    a = (p * belief[0, first:stop]).astype(np.float32)
-    alone = np.sum(np.log1p(p) - a * a / (1 + p))
-    for n in range(len(others)):
-        y, q = others[n, 0, first:stop], others[n, 1, first:stop]
-        total, volume = np.float32(0), 1.0
-        for k in range(len(p)):
-            b, both = q[k] * y[k], one / (one + p[k] + q[k])
-            total += (a[k] + b) * (a[k] + b) * both - b * b / (one + q[k])
-            volume *= (one + q[k]) * both
-        ratios[n] = (alone + total + np.log(volume)) / 2
-    return ratios
+def _by_trait(belief: Floats, others: Floats, sharpness: np.float32) -> Floats:
+    """Of (traits, 2) against (traits, 2, n)."""
+    totals, volumes, one = np.zeros(others.shape[2], np.float32), np.ones(others.shape[2]), np.float32(1)
+    for k in range(len(belief)):
+        p, readings, precisions = sharpness * belief[k, 1], others[k, 0], others[k, 1]
+        a = p * belief[k, 0]
+        alone = a * a / (one + p)
+        for n in range(len(totals)):
+            q = sharpness * precisions[n]
+            b, both = q * readings[n], one / (one + p + q)
+            totals[n] += (a + b) * (a + b) * both - b * b / (one + q) - alone
+            volumes[n] *= (one + p) * (one + q) * both
+    for n in range(len(totals)):  # Exactly 0 where either belief says nothing.
+        totals[n] = (totals[n] + np.log(volumes[n])) / 2 if volumes[n] > 1 + 1e-4 else 0
+    return totals

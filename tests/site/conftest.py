@@ -68,7 +68,7 @@ class Box:
         if worker:
             alert.update(raised_at=timezone.now() + timedelta(hours=1))  # However slow this computer is, it is in time.
             self.matcher.refresh()
-            judge_exit(id, lambda track: self.matcher.verdict(track).excluded)
+            judge_exit(id, self.matcher.excluded_at_door)
         alert.update(raised_at=timezone.now())
         return alert.filter(cancelled=False).first()
 

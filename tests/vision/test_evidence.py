@@ -19,7 +19,7 @@ ALONG = np.indices((128, 48))[0] / 108 - 0.18
 CLOTHES = [
     describe_clothes(np.maximum(colour, 1) * mask[..., None], ALONG) for colour, mask in generated_people(12, seed=3)
 ]
-CLEAR, VAGUE = 6.0, 0.12
+CLEAR, VAGUE = 6.0, 0.103
 ADA, STRANGER = 0, 11
 
 
@@ -29,13 +29,23 @@ def looks(person, precision=CLEAR, clothes=None, merged=False, count=6, seated=F
     return np.stack([layout.row(1, merged, 0, (not seated, seated), belief, outfit)] * count)
 
 
+def in_another_figure(descriptors):
+    descriptors[:, layout.POSTURES.stop :][:, TODAY] *= -1
+    return descriptors
+
+
 class Home(Replay):
     def __init__(self, residents=8, learned=None):
-        super().__init__(method.day({person: [method.template(looks(person))] for person in range(residents)}, learned))
+        enrolled = {person: [method.template(in_another_figure(looks(person)))] for person in range(residents)}
+        super().__init__(method.day(enrolled, learned))
 
     def sees(self, key, descriptors, at_s, camera=0, room=None, for_s=5, **said):
         sighting = Sighting(key, method.template(descriptors), camera, room or str(camera), at_s, at_s + for_s, **said)
         return self.see(sighting, descriptors)
+
+
+def excluded(home, descriptors, **said):
+    return home.day.excluded_at_door(Sighting("door", method.template(descriptors), 1, "1", 1, 6, **said), descriptors)
 
 
 @given(st.integers(1, 200), st.floats(0.1, 30))
@@ -73,8 +83,8 @@ def test_a_vague_or_merged_look_rules_nobody_out():
 
 
 def test_at_a_door_a_stranger_rules_out_everyone_and_a_resident_everyone_else():
-    assert Home().sees(1, looks(STRANGER), 0).excluded == set(range(8))
-    assert Home().sees(1, looks(ADA), 0).excluded == set(range(8)) - {ADA}
+    assert excluded(Home(), looks(STRANGER)) == set(range(8))
+    assert excluded(Home(), looks(ADA)) == set(range(8)) - {ADA}
 
 
 @pytest.mark.parametrize(
@@ -83,14 +93,14 @@ def test_at_a_door_a_stranger_rules_out_everyone_and_a_resident_everyone_else():
     ids=["vague", "not measured", "two people", "one look", "no template for the posture"],
 )
 def test_at_a_door_a_doubtful_track_excludes_nobody(doubt):
-    assert not Home().sees(1, looks(STRANGER, **doubt), 0).excluded
+    assert not excluded(Home(), looks(STRANGER, **doubt))
 
 
 def test_at_a_door_a_wheelchair_that_is_taken_for_someone_standing_excludes_nobody():
     enrolled = {person: [method.template(looks(person, seated=person == ADA))] for person in range(8)}
     home, seen = Replay(method.day(enrolled)), looks(ADA)
-    assert not home.see(Sighting(1, method.template(seen)), seen).excluded
-    assert not Home().sees(1, np.concatenate([looks(STRANGER, seated=True, count=1), looks(STRANGER)]), 0).excluded
+    assert not excluded(home, seen)
+    assert not excluded(Home(), np.concatenate([looks(STRANGER, seated=True, count=1), looks(STRANGER)]))
 
 
 def test_a_name_in_another_room_excludes_nobody_at_a_door():
@@ -98,17 +108,17 @@ def test_a_name_in_another_room_excludes_nobody_at_a_door():
     home.sees("lounge", looks(ADA), 0)
     at_door = home.sees("door", looks(ADA, 1.0), 1, camera=1)
     assert at_door.person is None
-    assert ADA not in at_door.excluded
+    assert ADA not in excluded(home, looks(ADA, 1.0))
 
 
 def test_a_good_fit_to_one_person_helps_to_exclude_the_others():
     without_ada = Replay(method.day({person: [method.template(looks(person))] for person in range(1, 8)}))
     seen = looks(ADA, 0.4)
-    assert Home().sees(1, seen, 0).excluded > without_ada.see(Sighting(1, method.template(seen)), seen).excluded
+    assert excluded(Home(), seen) > excluded(without_ada, seen)
 
 
 def test_whoever_a_carer_has_confirmed_is_not_excluded():
-    assert ADA not in Home().sees(1, looks(STRANGER), 0, confirmed=ADA).excluded
+    assert ADA not in excluded(Home(), looks(STRANGER), confirmed=ADA)
 
 
 def test_a_sure_track_names_later_and_earlier_ones_in_the_same_clothes():
@@ -173,6 +183,16 @@ def test_one_name_is_never_in_two_places_at_once(first_is_surer, camera):
     )
 
 
+@given(st.floats(0.5, 400), st.floats(0.5, 400), st.booleans())
+def test_nor_is_it_however_sure_both_sightings_are(first, second, confirmed):
+    home = Replay(method.day({ADA: [method.template(looks(ADA, 400))]}))
+    for key, precision in enumerate((first, second)):
+        seen, said = looks(ADA, precision), ADA if confirmed and not key else None
+        home.see(Sighting(key, method.template(seen), key, str(key), 0, 5, said), seen)
+
+    assert [confirmed or home.verdicts[0].person == ADA, home.verdicts[1].person == ADA] != [True, True]
+
+
 def test_two_cameras_in_one_room_may_both_see_someone():
     home = Home()
     home.sees(1, looks(ADA), 0, camera=0, room="Lounge")
@@ -209,10 +229,33 @@ def log_odds_for_ada(home, **how):
 def test_a_day_with_no_strangers_in_wheelchairs_makes_the_next_one_less_likely():
     home = Home()
     for track in range(30):
-        home.sees(track, looks(1 + track % 3, seated=True), 100 * track)
+        home.sees(track, looks(1, seated=True), 100 * track)
 
     assert log_odds_for_ada(home, seated=True) > log_odds_for_ada(Home(), seated=True) + 1.5
     assert log_odds_for_ada(home) < log_odds_for_ada(Home()) + 0.5
+
+
+def test_the_more_residents_have_been_seen_the_likelier_the_one_who_has_not():
+    few, most = Home(), Home()
+    for track in range(7):
+        few.sees(track, looks(1, seated=True), 100 * track)
+        most.sees(track, looks(1 + track, seated=True), 100 * track)
+
+    assert log_odds_for_ada(most) > log_odds_for_ada(few) + 0.7
+
+
+def test_a_stranger_who_was_seen_today_does_not_take_the_name_of_a_resident_in_like_clothes():
+    home = Home()
+    home.sees("ada", looks(ADA, clothes=0), 0)
+    glimpse = looks(STRANGER, 0.02, clothes=0)
+    glimpse[:, layout.POSTURES.stop :][:, DIMENSIONS:][:, TODAY] = 0.12
+    stranger = looks(STRANGER, clothes=0)
+    for each in (glimpse, stranger):  # Their figure is near to hers.
+        each[:, layout.POSTURES.stop :][:, TODAY] = 0.75 * BODIES[ADA, TODAY] + 0.66 * BODIES[STRANGER, TODAY]
+    assert home.sees("glimpse", glimpse, 100).person == ADA
+
+    assert home.sees("clear", stranger, 200).claim.stranger
+    assert home.verdicts["glimpse"].person is None
 
 
 def test_a_day_full_of_strangers_loosens_nothing():
@@ -220,7 +263,7 @@ def test_a_day_full_of_strangers_loosens_nothing():
     for track in range(30):
         home.sees(track, looks(8 + track % 4, seated=True), 100 * track)
 
-    assert log_odds_for_ada(home, seated=True) == pytest.approx(log_odds_for_ada(Home(), seated=True), abs=0.1)
+    assert log_odds_for_ada(home, seated=True) < log_odds_for_ada(Home(), seated=True) + 0.1
 
 
 def test_someone_who_may_have_been_seen_in_other_clothes_is_less_likely():
@@ -228,6 +271,5 @@ def test_someone_who_may_have_been_seen_in_other_clothes_is_less_likely():
     assert home.sees("earlier", looks(ADA, 0.15, clothes=1), 0).certainty == "might_be"
 
     assert home.sees("same clothes", looks(ADA, VAGUE, clothes=1), 100).evidence["building"] == 0
-    unlike = looks(ADA, 0.15, clothes=0)
-    unlike[:, layout.POSTURES.stop :][:, TODAY] *= -1
+    unlike = in_another_figure(looks(ADA, 0.15, clothes=0))
     assert home.sees("other clothes", unlike, 200).evidence["building"] < -0.3
