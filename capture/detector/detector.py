@@ -1,6 +1,7 @@
 """Join the detector's stages, and carry what one frame knows into the next."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from analysis.look import Posture
 from capture.detection import Detection
 from capture.detector.background import Background
 from capture.detector.inspector import Inspection, Inspector
+from capture.detector.mirrors import without_reflections
 from capture.detector.scout import WORTH_A_LOOK, Scout, distinct_chests
 from capture.detector.seeds import NEAREST_M, find_seeds
 from capture.frame import Frame, bare_floor
@@ -41,27 +43,25 @@ class PeopleDetector:
     def __call__(self, frame: Frame, floor: Floor) -> list[Detection]:
         if self._background is None or self._background.shape != frame.depth_mm.shape:
             self._background = Background(frame.depth_mm.shape)
-        found: list[tuple[Inspection, Detection]] = []
+        found: dict[Inspection, Detection] = {}
         inspections = self._inspect(frame, floor, self._proposals(frame, floor, self._background))
         for inspection in sorted(inspections, key=lambda each: -each.score):
-            if inspection.score < LIKELY_MOVING or any(_same(inspection, other) for other, _ in found):
+            if inspection.score < LIKELY_MOVING or any(_same(inspection, other) for other in found):
                 continue
             moving = self._background.in_front(frame.depth_mm, inspection.pixels, inspection.logits) > 0.5
-            sure, likely = (SURE_MOVING, LIKELY_MOVING) if moving else (SURE, LIKELY)
-            sure = SURE_MOVING_LYING if moving and inspection.posture == Posture.LYING else sure
-            doubtful = not moving and abs(inspection.score - SURE) < DOUBT and inspection.chest[2] > NEAREST_M
-            score = (
-                (inspection.score + self._inspector.mirrored_score(inspection)) / 2 if doubtful else inspection.score
-            )
-            if max(score, inspection.score) > likely and (detection := inspection.detection(score > sure)):
-                # With no head in the picture, only movement tells a person from a post or a curtain.
-                headless = detection.quality.head_clipped and not moving
-                found.append((inspection, replace(detection, sure=False) if headless else detection))
-        self._background.update(
-            frame.depth_mm, frame.time_s, [detection.box for _, detection in found if detection.sure]
-        )
-        self._last_chests = np.array([(*each.chest, LAST_SEEN_VOTE) for each, _ in found]).reshape(-1, 4)
-        return [detection for _, detection in found]
+            if detection := _if_moving(inspection, found.values()) if moving else self._if_still(inspection):
+                found[inspection] = detection
+        self._background.update(frame.depth_mm, frame.time_s, [each.box for each in found.values() if each.sure])
+        self._last_chests = np.array([(*each.chest, LAST_SEEN_VOTE) for each in found]).reshape(-1, 4)
+        return without_reflections(list(found.values()), frame, floor)
+
+    def _if_still(self, inspection: Inspection) -> Detection | None:
+        score = inspection.score
+        if abs(score - SURE) < DOUBT and inspection.chest[2] > NEAREST_M:
+            score = (score + self._inspector.mirrored_score(inspection)) / 2
+        detection = inspection.detection(score > SURE) if inspection.score > LIKELY else None
+        # With no head in the picture, only movement tells a person from a post or a curtain.
+        return replace(detection, sure=False) if detection and detection.quality.head_clipped else detection
 
     def _warm_up(self) -> None:
         """Load the compiled loops now, so that the first real frame is as quick as any other."""
@@ -72,7 +72,8 @@ class PeopleDetector:
         (inspection,) = self._inspector.inspect(frame, floor, floor.to_camera(np.array([[0, 0, 2.0]])))
         inspection.logits[:] = 1
         background.in_front(frame.depth_mm, inspection.pixels, inspection.logits)
-        inspection.detection(sure=False)
+        if near := inspection.detection(sure=False):
+            without_reflections([near, replace(near, torso=2 * near.torso)], frame, floor)
 
     def _inspect(self, frame: Frame, floor: Floor, points: Floats) -> list[Inspection]:
         first = self._inspector.inspect(frame, floor, points)
@@ -97,6 +98,17 @@ class PeopleDetector:
         if background.known:
             votes[:, 3] += LOW_NEWCOMER_VOTE * (new & (seeds @ floor.up + floor.d < LOW_M))[due] * (votes[:, 3] < 0)
         return distinct_chests(np.concatenate([votes, self._last_chests]), WORTH_A_LOOK)[:, :3]
+
+
+def _if_moving(inspection: Inspection, others: Iterable[Detection]) -> Detection | None:
+    sure = SURE_MOVING
+    if inspection.posture == Posture.LYING:
+        spot = inspection.floor.to_room(inspection.chest)[::2].tolist()
+        if all(
+            math.dist(spot, other.torso[::2].tolist()) > SAME_LYING_M for other in others
+        ):  # or it may be their legs
+            sure = SURE_MOVING_LYING
+    return inspection.detection(inspection.score > sure)
 
 
 def _same(one: Inspection, other: Inspection) -> bool:

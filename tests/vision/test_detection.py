@@ -5,7 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from capture.daemon import Daemon
+from capture.health import Health
+from capture.messages import Settings
 from capture.pipeline import Follower, scenes
+from capture.server import Server
+from capture.spool import Spool
 from simulation.detection_trial import score_film, score_posture
 from simulation.home.day import Home
 from simulation.home.rooms import Room
@@ -13,6 +18,7 @@ from simulation.people import poses
 from simulation.people.figure import Stance
 from simulation.world import furniture
 from simulation.world.film import Film, still
+from simulation.world.rooms import paint, wall
 from simulation.world.stage import Actor
 from simulation.world.tableau import Activity, actor_at, random_figure, random_stance
 from tests.scenery import bare_stage, filmed, somebody, walking
@@ -74,3 +80,44 @@ def test_furniture_a_moved_chair_and_an_opened_door_make_no_track():
     for step in range(12):
         moved = [chair.placed(-0.5 + step / 12, 3, step / 2), furniture.door(random, step / 7).moved((0.2, 0, 5.3))]
         assert score_film(still(bare_stage(things=things + moved, lit=False), [], step, 1, 3), follower)["false"] == 0
+
+
+def before_a_mirror(near_at, far_at, seed=6):
+    """The hole in the wall is the mirror, as a depth camera sees it. Returns each frame's tracks' distances."""
+    random = np.random.default_rng(seed)
+    stage = bare_stage(things=wall((-3, 3.6), (3, 3.6), paint(random), doors_m=(3,)), lit=False)
+    figure, stance = random_figure(random), Stance(poses.arms(poses.Arms.HANGING))
+
+    def actors_at(time_s):
+        places = (*near_at(time_s), np.pi + 0.5), (*far_at(time_s), -0.5)
+        return [actor_at(str(n), figure, stance, [], place) for n, place in enumerate(places)] if time_s else []
+
+    return [[track.latest.distance_m for track in scene.seen] for scene in scenes(Film(stage, actors_at, 3, 5))][1:-1]
+
+
+@pytest.mark.parametrize("seed", [6, 7, 8])
+def test_a_mirror_image_makes_no_track(seed):
+    frames = before_a_mirror(lambda s: (0.42, 2.4 + s / 8), lambda s: (0.42, 4.8 - s / 8), seed)
+    assert all(len(seen) == 1 and seen[0] < 3.6 for seen in frames)
+
+
+def test_someone_of_the_same_height_beyond_a_doorway_is_no_mirror_image():
+    frames = before_a_mirror(lambda _: (0.55, 2.4), lambda s: (0, 4.2 + s / 3))
+    assert all(len(seen) == 2 for seen in frames)
+
+
+def test_nobody_is_seen_in_a_masked_area(tmp_path):
+    def sides_seen(masks):
+        spool = Spool(tmp_path / f"{len(masks)}.spool")
+        spool.settings = Settings(masks=masks)
+        daemon = Daemon(Server("http://127.0.0.1:1", "token"), spool, Health())
+        daemon._uplink.is_alive = lambda: True  # There is no server to link to.
+        people = [walking(somebody(n), [(x, 4), (x, 2.8)]) for n, x in enumerate((-1, 1))]
+        return {
+            track.latest.torso[0] > 0
+            for frame in filmed(bare_stage(), people).frames()
+            for track in daemon._step(frame).seen
+        }
+
+    assert sides_seen(()) == {False, True}
+    assert sides_seen((((0, 0), (0.5, 0), (0.5, 1), (0, 1)),)) == {True}
