@@ -15,7 +15,9 @@ from care.models import Device, Site
 from care.transports.message import TIMEOUT_S, Gone, Message, SendFailed
 
 TIME_TO_LIVE_S = 600  # a repeat follows sooner
-SENDER = "mailto:alerts@reidweb.example.org"  # push services want a contact, and a site has no address
+# Push services want a contact, and a site has no address. Apple's refuses a domain that does not resolve.
+SENDER = "mailto:reidweb@example.org"
+HEADERS = {"Urgency": "high", "X-WNS-Cache-Policy": "cache"}  # Edge's service needs the second for a time to live
 
 
 class Keys(msgspec.Struct):
@@ -49,7 +51,7 @@ def send(device: Device, message: Message) -> None:
 
     options = {"vapid_claims": {"sub": SENDER}, "ttl": TIME_TO_LIVE_S, "timeout": TIMEOUT_S}
     try:
-        webpush(device.subscription, message.json(), _signer(), headers={"Urgency": "high"}, **options)
+        webpush(device.subscription, message.json(), _signer(), headers=HEADERS, **options)
     except WebPushException as error:
         status = getattr(error.response, "status_code", None)
         if status in (None, 404, 410):
