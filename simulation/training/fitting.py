@@ -71,6 +71,7 @@ def fit(
 ) -> None:
     """The matrices in `orthogonal` are trained by Muon, and everything else by Adam."""
     network.to(memory_format=torch.channels_last).train()
+    steps = max(steps, 20)  # The schedule needs two steps to warm up in.
     others = [each for each in network.parameters() if not any(each is matrix for matrix in orthogonal)]
     optimisers = [torch.optim.AdamW(others, rate, weight_decay=0.05, fused=True)]
     schedules = [torch.optim.lr_scheduler.OneCycleLR(optimisers[0], rate, total_steps=steps, pct_start=0.1)]
