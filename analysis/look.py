@@ -1,5 +1,6 @@
 """A look: one person cut out of one frame."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -75,6 +76,11 @@ class Look:
     @cached_property
     def area_px(self) -> int:
         return int(np.count_nonzero(self.depth_mm))
+
+    @property
+    def merit(self) -> float:
+        """More of the body comes before more pixels, so that a whole figure beats a close head and shoulders."""
+        return float(self.area_px * math.hypot(*self.head[::2]) ** 1.5 / (1 + 4 * self.quality.faults))
 
     @cached_property
     def room_points(self) -> Floats:

@@ -10,7 +10,7 @@ from analysis.arrays import Floats
 from analysis.certainty import Certainty
 from analysis.look import Look
 
-Descriptor = Floats  # (d,) float32, from one look
+Descriptor = Floats  # (d,) float32, from one look; a site stores it in 16 bits, so each number is under 65,000
 Descriptors = Floats  # (n, d), a track's, oldest first
 Template = Floats  # (m, d), the descriptors kept of one track
 People = Mapping[int, Sequence[Template]]  # by any number that the caller knows them by

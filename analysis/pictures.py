@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
+from analysis.arrays import Colour, Depth, Floats, Ints, kernel
 from analysis.colour_words import colour_word
 from analysis.geometry import pixel_to_room
 from analysis.look import Look
@@ -35,21 +36,30 @@ def thinned(look: Look) -> Look:
 
 def silhouette(small: Look) -> Silhouette:
     """Of a look that has been `thinned`."""
-    cells, paints, words = small.mask.astype(np.uint8), [NO_COLOUR, NO_COLOUR], []
-    colour = np.zeros((*cells.shape, 3), np.uint8) if small.colour is None else small.colour
-    up, (rows, columns) = pixel_to_room(small.lens, small.floor)[1], map(np.arange, cells.shape)
-    heights_m = up[3] + small.depth_mm / 1000 * (up[0] * columns + (up[1] * rows[:, None] + up[2]))
-    clothed, high = colour[..., 0] > 0, heights_m > WAIST_SHARE * heights_m[small.mask].max(initial=0)
-    for part in (clothed & high, clothed & ~high):
-        ordered = np.sort(colour[::2, ::2][part[::2, ::2]], axis=0)
-        red, green, blue = ordered[len(ordered) // 2].tolist() if len(ordered) else NO_COLOUR
-        cells[part] = len(paints)
-        paints.append((red, green, blue))
-        words.append(colour_word(red, green, blue) if len(ordered) else "")
+    colour = np.zeros((*small.depth_mm.shape, 3), np.uint8) if small.colour is None else small.colour
+    cells, counts = _parts(small.depth_mm.copy(), colour.copy(), pixel_to_room(small.lens, small.floor)[1])
+    medians = (2 * counts.cumsum(2) > counts.sum(2, keepdims=True)).argmax(2).tolist()
+    paints = [paint if any(paint) else None for paint in medians]
     image, png = Image.fromarray(cells), io.BytesIO()
-    image.putpalette([value for paint in paints for value in paint])
+    image.putpalette([value for paint in (None, None, *paints) for value in paint or NO_COLOUR])
     image.save(png, "PNG", transparency=0, compress_level=1)
-    return Silhouette(png.getvalue(), *words)
+    return Silhouette(png.getvalue(), *(colour_word(*paint) if paint else "" for paint in paints))
+
+
+@kernel
+def _parts(depth_mm: Depth, colour: Colour, up: Floats) -> tuple[Ints, Ints]:
+    """Each cell as 0 off the body, 1 without colour, 2 on the top or 3 below it; and those two's colour histograms."""
+    cells, counts = np.zeros(depth_mm.shape, np.uint8), np.zeros((2, 3, 256), np.int32)
+    heights_m = np.zeros(depth_mm.shape)
+    for (v, u), z in np.ndenumerate(depth_mm):
+        heights_m[v, u] = up[3] + z / 1000 * (up[0] * u + up[1] * v + up[2]) if z else 0
+    waist_m = WAIST_SHARE * heights_m.max()
+    for (v, u), z in np.ndenumerate(depth_mm):
+        below = int(heights_m[v, u] <= waist_m)
+        cells[v, u] = 2 + below if colour[v, u, 0] else z > 0
+        for channel in range(3 if colour[v, u, 0] else 0):
+            counts[below, channel, colour[v, u, channel]] += 1
+    return cells, counts
 
 
 def photo(look: Look) -> bytes | None:

@@ -1,4 +1,4 @@
-"""Descriptors as they are stored: rows of little-endian 32-bit floats."""
+"""Descriptors as they are stored: rows of little-endian 16-bit floats, which halve most of what a site holds."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from analysis.arrays import Floats
 
 
 def to_blob(descriptors: Floats) -> bytes:
-    return descriptors.astype("<f4").tobytes()
+    return descriptors.astype("<f2").tobytes()
 
 
 def from_blob(blob: bytes | memoryview, rows: int) -> Floats:
-    return np.frombuffer(blob, "<f4").reshape(rows, -1)
+    return np.frombuffer(blob, "<f2").reshape(rows, -1).astype(np.float32)

@@ -6,8 +6,8 @@ import msgspec
 from django.db import transaction
 
 from capture.messages import Settings
-from care import push
-from care.models import Camera, Look
+from care import bulk, push
+from care.models import Camera, Exit, Look
 from care.tokens import token_hash
 
 
@@ -27,7 +27,8 @@ def retire(camera: Camera) -> None:
 
 
 def box_settings(camera: Camera) -> Settings:
-    exits = [{"id": door.pk, "left": door.threshold[0], "right": door.threshold[1]} for door in camera.exits.all()]
+    doors = bulk.load(Exit, ["threshold"], "camera_id = %s ORDER BY id", camera.pk)
+    exits = [{"id": door.pk, "left": door.threshold[0], "right": door.threshold[1]} for door in doors]
     modes = {"colour_preview": camera.colour_pictures, "presence_only": camera.presence_only}
     return msgspec.convert({"exits": exits, "masks": camera.masks, **modes}, Settings)
 

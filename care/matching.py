@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from analysis.certainty import Certainty
 from analysis.look import Posture
-from analysis.method import Descriptors, Method
+from analysis.method import Descriptors, Method, Sighting
 from care import bulk
 from care.blobs import to_blob
 from care.events import locked_tracks
@@ -59,7 +59,7 @@ class Matcher:
 
     def decide(self, tracks: Sequence[Track], moved: Sequence[Track] = ()) -> None:
         """Judge and save locked tracks. Those that have only `moved` keep their results."""
-        stamp, judged, unjudged, best = this_transaction(), [], list(moved), {}
+        stamp, judged, unjudged, best = this_transaction(), {}, list(moved), {}
         for track, (looks, descriptors) in zip(tracks, self._looks.read([track.id for track in tracks]), strict=True):
             track.needs_judging = False
             if looks:
@@ -68,12 +68,12 @@ class Matcher:
             if descriptors is None:
                 unjudged.append(track)
             else:
-                track.listed_in = stamp
-                self._judge(track, descriptors)
-                judged.append(track)
+                judged[track] = self._enter(track, descriptors, stamp), descriptors
+        for track, (entry, descriptors) in judged.items():
+            self._judge(track, entry, descriptors)
         for track in unjudged:
             track.listed_in = track.listed_in and stamp
-        bulk.update(judged, [*SEEN, *TEMPLATE, *RESULT])
+        bulk.update(list(judged), [*SEEN, *TEMPLATE, *RESULT])
         bulk.update(unjudged, SEEN)
         _choose_pictures(best)
 
@@ -107,12 +107,16 @@ class Matcher:
         corrected = Track.objects.filter(needs_judging=True)[:MOST_CORRECTED]
         return self.revisit([*raced.values_list("id", flat=True), *corrected.values_list("id", flat=True)], rounds=2)
 
-    def _judge(self, track: Track, descriptors: Descriptors) -> None:
-        template, day = self.method.template(descriptors), self._list.day
-        denied = self._enrolled if track.visitor else track.denied
-        verdict = day.judge(replace(sighting(track, template), denied=denied), descriptors, SIMILAR_SHOWN)
+    def _enter(self, track: Track, descriptors: Descriptors, stamp: int) -> Sighting:
+        template = self.method.template(descriptors)
         track.template, track.template_rows = to_blob(template), len(template)
-        track.template_version, track.evidence, track.claim = self.method.version, verdict.evidence, vars(verdict.claim)
+        track.template_version, track.listed_in = self.method.version, stamp
+        return self._list.put(track)
+
+    def _judge(self, track: Track, entry: Sighting, descriptors: Descriptors) -> None:
+        denied = self._enrolled if track.visitor else track.denied
+        verdict = self._list.day.judge(replace(entry, denied=denied), descriptors, SIMILAR_SHOWN)
+        track.evidence, track.claim = verdict.evidence, vars(verdict.claim)
         track.similar = [(str(id), score) for id, score in verdict.similar]
         # A doubtful fit to one of the staff is kept nowhere, as it would be a history of where they were.
         left_out = self._staff.union(denied)
@@ -124,7 +128,6 @@ class Matcher:
             track.certainty = Certainty.UNIDENTIFIED if unsaid else verdict.certainty
             track.resident_id = None if unsaid else verdict.person
         track.hidden = track.resident_id in self._staff
-        self._list.judged(track)
         self._revisit.update(verdict.revisit)
 
 

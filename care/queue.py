@@ -3,10 +3,13 @@
 import logging
 import time
 from enum import IntEnum
+from functools import cache
+from uuid import uuid4
 
 from celery import current_app
+from django.conf import settings
 from kombu.exceptions import OperationalError
-from redis import RedisError
+from redis import Redis, RedisError
 
 log = logging.getLogger(__name__)
 
@@ -22,15 +25,30 @@ class Priority(IntEnum):
     BACKLOG = 9
 
 
-def send(task: str, *arguments: object, priority: Priority = Priority.LIVE) -> None:
+def send(task: str, *arguments: object, priority: Priority = Priority.LIVE, parcel: bytes | None = None) -> None:
+    """A parcel's key becomes the last argument, for `collect`.
+
+    In a task, its bytes would be copied through base64 and JSON, and would stay for as long as no worker came.
+    """
     global _failed_s
     if time.monotonic() - _failed_s < SHUN_S:
         return
     try:
-        # Without `argsrepr`, Celery copies the start of a look into its logs.
-        current_app.send_task(
-            f"care.tasks.{task}", arguments, priority=int(priority), expires=TASK_LIFE_S, argsrepr="(...)", retry=False
-        )
+        if parcel is not None:
+            _broker().set(key := f"parcel:{uuid4().hex}", parcel, ex=TASK_LIFE_S)
+            arguments = *arguments, key
+        current_app.send_task(f"care.tasks.{task}", arguments, priority=int(priority), expires=TASK_LIFE_S, retry=False)
     except (OperationalError, RedisError) as error:
         _failed_s = time.monotonic()
         log.warning("the broker did not take %s: %s", task, error)
+
+
+def collect(key: str) -> bytes | None:
+    """None if it has expired."""
+    parcel = _broker().getdel(key)
+    return parcel if isinstance(parcel, bytes) else None
+
+
+@cache
+def _broker() -> Redis:
+    return Redis.from_url(settings.BROKER, retry=None, **settings.BROKER_PATIENCE)

@@ -87,7 +87,7 @@ def _described(method: Method, camera: Camera, arrival: Arrival, event: LookTake
         sequence=arrival.key[1],
         at=arrival.at,
         packed=encode(event.look.without_colour()),
-        merit=look.area_px / (1 + 4 * look.quality.faults),
+        merit=look.merit,
         silhouette=picture.png,
         top=picture.top,
         bottom=picture.bottom,

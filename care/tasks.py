@@ -50,11 +50,11 @@ def _matcher() -> "Matcher":
 
 
 @shared_task
-def record_batch(camera_id: int, data: bytes, offsets_s: dict[str, float]) -> None:
+def record_batch(camera_id: int, offsets_s: dict[str, float], parcel: str) -> None:
     from care.recording import record
 
-    cameras, batch = bulk.load(Camera, CAMERA_FIELDS, "id = %s", camera_id), decode_upward(data)
-    if cameras and isinstance(batch, Batch):
+    cameras, data = bulk.load(Camera, CAMERA_FIELDS, "id = %s", camera_id), queue.collect(parcel)
+    if cameras and data and isinstance(batch := decode_upward(data), Batch):
         receipt, tracks = record(_matcher(), cameras[0], batch, {UUID(boot): s for boot, s in offsets_s.items()})
         _tell_pages(tracks)
         push.send(push.box_group(camera_id), {"type": "relay", "data": encode(receipt)})

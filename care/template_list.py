@@ -42,9 +42,7 @@ class TemplateList:
         for start in range(0, len(stale), AT_A_TIME):
             where = "id = ANY(%s) AND template_version = %s"
             for track in bulk.load(Track, fields.split(), where, stale[start : start + AT_A_TIME], self._version):
-                template = from_blob(track.template or b"", track.template_rows)
-                self.day.put(sighting(track, template), Claim(**track.claim))
-                self.judged(track)
+                self.put(track)
         if sweep:
             for id in self._stamps.keys() - stamps.keys():
                 self.day.drop(id)
@@ -52,5 +50,9 @@ class TemplateList:
             self._swept_s = time.monotonic()
         self._read_up_to = ended
 
-    def judged(self, track: Track) -> None:
+    def put(self, track: Track) -> Sighting:
+        """As it is stored, so that every worker's copy is the same."""
+        entry = sighting(track, from_blob(track.template or b"", track.template_rows))
+        self.day.put(entry, Claim(**track.claim))
         self._stamps[track.id] = track.listed_in
+        return entry

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from analysis.method import Descriptors
+import numpy as np
+
+from analysis.method import Descriptor, Descriptors
 from care import bulk
 from care.blobs import from_blob
 
@@ -37,7 +39,7 @@ class TrackLooks:
 
     def __init__(self, version: str) -> None:
         self._version, self._bytes = version, 0
-        self._descriptors: OrderedDict[int, tuple[bytes, float]] = OrderedDict()
+        self._descriptors: OrderedDict[int, tuple[Descriptor, float]] = OrderedDict()
 
     def read(self, tracks: Sequence[UUID]) -> list[tuple[list[StoredLook], Descriptors | None]]:
         looks: list[list[StoredLook]] = [[] for _ in tracks]
@@ -46,11 +48,12 @@ class TrackLooks:
         known = self._descriptors
         if missing := [look.id for each in looks for look in each if look.described and look.id not in known]:
             for id, blob in bulk.rows("SELECT id, descriptor FROM care_look WHERE id = ANY(%s)", missing):
-                known[id], self._bytes = (blob, time.monotonic()), self._bytes + len(blob)
-        blobs = [[known[look.id][0] for look in each if look.id in known] for each in looks]
-        return list(zip(looks, (from_blob(b"".join(each), len(each)) if each else None for each in blobs), strict=True))
+                known[id] = from_blob(blob, 1)[0], time.monotonic()
+                self._bytes += known[id][0].nbytes
+        found = ([known[look.id][0] for look in each if look.id in known] for each in looks)
+        return list(zip(looks, (np.array(each) if each else None for each in found), strict=True))
 
     def forget_old(self) -> None:
         known, limit_s = self._descriptors, time.monotonic() - REMEMBERED_S
         while known and (self._bytes > REMEMBERED_BYTES or next(iter(known.values()))[1] < limit_s):
-            self._bytes -= len(known.popitem(last=False)[1][0])
+            self._bytes -= known.popitem(last=False)[1][0].nbytes

@@ -88,25 +88,29 @@ else:  # These four ask for TLS, and on loopback nothing leaves the computer.
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": dj_database_url.parse(_site.database_url, conn_max_age=None, conn_health_checks=True)}
+# Django turns prepared statements off. They spare the planning of the queries that `care.bulk` makes for each look.
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("prepare_threshold", 5)
 if os.environ.get("REIDWEB_PROCESS") == "web":
     # Each request has a thread of its own, and a lasting connection would be left behind with it.
     DATABASES["default"]["CONN_MAX_AGE"] = 0
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 8, "timeout": 5}
+    DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 2, "max_size": 8, "timeout": 5}
 
+BROKER, BROKER_PATIENCE = _site.broker_url, {"socket_timeout": 2, "socket_connect_timeout": 2}
 # The list-based layer blocks on reads, which redis-py 8 ends after five idle seconds.
-_patience = {"socket_timeout": 2, "socket_connect_timeout": 2}
 CHANNEL_LAYERS = {
     "default": {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [{"address": _site.broker_url, **_patience}]},
+        "CONFIG": {"hosts": [{"address": BROKER, **BROKER_PATIENCE}]},
     }
 }
 
-CELERY_BROKER_URL = _site.broker_url.replace("unix://", "redis+socket://")
+CELERY_BROKER_URL = BROKER.replace("unix://", "redis+socket://")
+if BROKER.startswith("rediss://"):  # Or Celery would accept any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}
 # Boxes resend what is lost, so the broker need not keep a second copy of each task that a worker has taken.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"ack_emulation": False}
 if os.environ.get("REIDWEB_PROCESS") == "web":  # Ingest must not wait long for the broker.
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {**_patience, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {**BROKER_PATIENCE, "max_retries": 0}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_SERIALIZER = "msgpack"
 CELERY_ACCEPT_CONTENT = ["msgpack"]

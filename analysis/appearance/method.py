@@ -1,4 +1,4 @@
-"""Multiple Component Dissimilarity. A descriptor is the silhouette's area, then a dissimilarity for each prototype."""
+"""Multiple Component Dissimilarity. A descriptor is the silhouette's size, then a dissimilarity for each prototype."""
 
 import hashlib
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class AppearanceMethod(ClosedSetMethod):
 
     def __init__(self, prototypes: Path = SHIPPED) -> None:
         self._prototypes = load_prototypes(prototypes)
-        self.version = "mcd-" + hashlib.sha256(np.concatenate(self._prototypes).tobytes()).hexdigest()[:8]
+        self.version = "mcd-2-" + hashlib.sha256(np.concatenate(self._prototypes).tobytes()).hexdigest()[:8]
 
     def describe(self, look: Look) -> Descriptor | None:
         if look.colour is None:
@@ -38,7 +38,7 @@ class AppearanceMethod(ClosedSetMethod):
         both = bags(colour, colour.max(axis=2) > 0, parts)
         if not all(len(bag) for bag in both):
             return None
-        return np.concatenate([[area_px], *map(dissimilarities, both, self._prototypes)], dtype=np.float32)
+        return np.concatenate([[np.sqrt(area_px)], *map(dissimilarities, both, self._prototypes)], dtype=np.float32)
 
     def template(self, descriptors: Descriptors) -> Template:
         return descriptors[np.argsort(-descriptors[:, 0], kind="stable")[:TEMPLATE_SIZE]]

@@ -58,7 +58,7 @@ def _texture(light: Floats, rows: Ints, columns: Ints) -> tuple[Floats, Ints]:
     """The light's slopes across and down, and the pattern round each cell."""
     slopes, patterns = np.empty((2, len(rows)), np.float32), np.empty(len(rows), np.uint8)
     for n in range(len(rows)):
-        v, u, pattern = rows[n] + 2, columns[n] + 2, 0
+        v, u, pattern = rows[n] + 2, columns[n] + 2, np.intp(0)
         for down, across in ((0, 2), (2, 0), (0, -2), (-2, 0)):
             change = _change(light, v, u, down, across)
             pattern = 3 * pattern + (change > EDGE) + 2 * (change < -EDGE)

@@ -8,7 +8,7 @@ from analysis.default.shape import WEIGHTS, ShapeReader, fuse
 from analysis.look import Look, Posture
 from analysis.method import Descriptor, Descriptors, People, Template
 
-FORMAT = 2  # of the descriptors, apart from the network's weights
+FORMAT = 3  # of the descriptors, apart from the network's weights
 
 
 class DefaultMethod:

@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from analysis.arrays import Floats
 from analysis.default import layout
 from analysis.default.metric import Metric
+from analysis.default.outfit import Stripes
 from analysis.default.shape import DIMENSIONS, Belief, information
 from analysis.method import Claim, Sighting
 
 NOBODY = -1
 MOST_MERGED = 0.34  # of a track's looks, if it is to teach anything
+EMBEDDED_AT_ONCE = 32
 STRAY_LOOKS = 2  # the detector takes a wheelchair for someone standing while only the head is in view
 
 Facts = Any  # an array of FACT, a row for each sighting
@@ -36,11 +39,22 @@ class Table:
         self.rooms: list[str] = []
         self.facts: Facts = np.zeros(0, FACT)
         self.beliefs = np.zeros((0, 2, DIMENSIONS), np.float32)
-        self.outfits = np.zeros((0, sum(projection.shape[1] for projection in metric.projections)), np.float32)
+        self._outfits = np.zeros((0, sum(projection.shape[1] for projection in metric.projections)), np.float32)
+        self._unembedded: dict[int, Stripes] = {}
         self._cameras: dict[tuple[int, str], int] = {}
         self._rows: dict[Hashable, int] = {}
         self._free: list[int] = []
         self._stamps: dict[int, int] = {}
+
+    @property
+    def outfits(self) -> Floats:
+        """Embedded by the metric. Reading its large matrix takes most of the time, so several share one reading."""
+        self._embed()
+        return self._outfits
+
+    def _embed(self) -> None:
+        if waiting := self._unembedded:
+            self._outfits[list(waiting)], self._unembedded = self._metric.embed(np.stack(list(waiting.values()))), {}
 
     def put(self, sighting: Sighting) -> int:
         row = self._rows.get(sighting.key)
@@ -48,8 +62,10 @@ class Table:
         facts, template = self.facts[row], sighting.template
         if self._stamps.get(row) != (stamp := hash(template.tobytes())):
             self._stamps[row], self.beliefs[row] = stamp, layout.beliefs(template)[0] - self._centre
-            self.outfits[row] = self._metric.embed(layout.outfits(template))[0]
-            facts["lit"], facts["pure"] = self.outfits[row].any(), template[0, layout.MERGED] <= MOST_MERGED
+            if len(self._unembedded) == EMBEDDED_AT_ONCE:
+                self._embed()
+            outfit = self._unembedded[row] = layout.outfits(template)[0]
+            facts["lit"], facts["pure"] = outfit[:, 0].any(), template[0, layout.MERGED] <= MOST_MERGED
             standing, seated = template[0, layout.POSTURES].tolist()
             facts["looks"], facts["seated"] = standing + seated, standing <= min(STRAY_LOOKS, seated / 3)
             facts["information"] = information(self.beliefs[row])
@@ -80,9 +96,9 @@ class Table:
     def _grow(self) -> None:
         """By little, since empty rows are compared too."""
         had, more = len(self.facts), 16 + len(self.facts) // 16
-        self.facts, beliefs, self.outfits = (
+        self.facts, beliefs, self._outfits = (
             np.concatenate([column, np.zeros((more, *column.shape[1:]), column.dtype)], dtype=column.dtype)
-            for column in (self.facts, self.beliefs, self.outfits)
+            for column in (self.facts, self.beliefs, self._outfits)
         )
         self.beliefs = np.asfortranarray(beliefs)  # as `same_figure` reads them
         self._free = list(reversed(range(had, had + more)))

@@ -22,7 +22,7 @@ ADULT_SPREAD = np.array(Features(0.04, 0.05, 0.05, 0.002, 0.006, 0.006))
 
 
 class VolumeMethod(ClosedSetMethod):
-    version = "volume-1"
+    version = "volume-2"
     use_skeleton = False
     probably_lead = 0.6  # in the share of the votes
     probably_looks = 3  # one look always wins its vote outright
@@ -45,7 +45,7 @@ class VolumeMethod(ClosedSetMethod):
 
 
 class SkeletonVolumeMethod(VolumeMethod):
-    version = "volume-skeleton-1"
+    version = "volume-skeleton-2"
     use_skeleton = True
 
 

@@ -116,7 +116,7 @@ class Look(models.Model):
     sequence = models.BigIntegerField()
     at = models.DateTimeField(db_index=True)
     packed = models.BinaryField()  # capture.messages.PackedLook, without colour
-    merit = models.FloatField()  # as a picture: larger and less faulty is better
+    merit = models.FloatField()  # as in analysis.look.Look
     silhouette = models.BinaryField()  # PNG
     top = models.CharField(max_length=10, blank=True)
     bottom = models.CharField(max_length=10, blank=True)
@@ -126,7 +126,7 @@ class Look(models.Model):
     moving = models.BooleanField()
     in_company = models.BooleanField()
     version = models.CharField(max_length=60)
-    descriptor = models.BinaryField(null=True)  # little-endian float32; null if the method cannot use the look
+    descriptor = models.BinaryField(null=True)  # as in care.blobs; null if the method cannot use the look
     enrols = models.BooleanField()  # fit for a resident's template
 
     class Meta:

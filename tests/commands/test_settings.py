@@ -1,4 +1,7 @@
+import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -44,3 +47,13 @@ def test_an_unreachable_database_is_named_without_its_password(tmp_path):
     line = error_line(reidweb("up", "--port", 0, env=env))
     assert "DATABASE_URL" in line
     assert "hunter2" not in line
+
+
+def test_celery_checks_the_certificate_of_an_outside_broker(tmp_path):
+    code = "from reidweb.celery import app; print(app.connection_for_read().ssl)"
+    env = {
+        "REIDWEB_DATA": str(tmp_path),
+        "BROKER_URL": "rediss://broker.invalid",
+        "DJANGO_SETTINGS_MODULE": "reidweb.settings",
+    }
+    assert "'required'" in subprocess.check_output([sys.executable, "-c", code], env=os.environ | env, text=True)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import time
 from uuid import uuid4
 
@@ -90,6 +91,17 @@ def test_live_work_goes_ahead_of_a_backlog(site):
             time.sleep(0.5)
         receipts = [decode_downward(link.recv(60)) for _ in range(20)]
     assert Receipt([live.key], []) in receipts
+
+
+def test_a_worker_enrols_from_an_uploaded_recording(site, walk_recording, tmp_path):
+    archive = shutil.make_archive(tmp_path / "walk", "zip", walk_recording)
+    site.run(
+        "shell",
+        "--command",
+        "from care import demo, uploads; (someone := demo.consenting('Uploaded')).save();"
+        f"uploads.take_recording(someone, open({archive!r}, 'rb'), True, 'a test')",
+    )
+    eventually(lambda: site.query("SELECT 1 FROM care_upload WHERE result LIKE 'Enrolled%'"))
 
 
 def test_a_second_site_can_use_outside_servers(site, tmp_path):

@@ -19,12 +19,13 @@ ALONG = np.indices((128, 48))[0] / 108 - 0.18
 CLOTHES = [
     describe_clothes(np.maximum(colour, 1) * mask[..., None], ALONG) for colour, mask in generated_people(12, seed=3)
 ]
-CLEAR, VAGUE = 6.0, 0.103
+CLEAR, VAGUE = 6.0, 0.13
 ADA, STRANGER = 0, 11
 
 
 def looks(person, precision=CLEAR, clothes=None, merged=False, count=6, seated=False):
     belief = np.stack([BODIES[person], np.full(DIMENSIONS, precision)])
+    belief[1, TODAY] *= 0.65  # so that a vague figure alone links nobody
     outfit = None if clothes is None else CLOTHES[clothes]
     return np.stack([layout.row(1, merged, 0, (not seated, seated), belief, outfit)] * count)
 
@@ -222,8 +223,8 @@ def test_a_carers_word_teaches_an_outfit_and_a_correction_takes_it_back():
     assert home.verdicts["next"].person is home.verdicts["told"].person is None
 
 
-def log_odds_for_ada(home, **how):
-    return home.sees("asked", looks(ADA, 0.4, **how), 10_000).claim.log_odds
+def log_odds_for_ada(home, precision=0.4, **how):
+    return home.sees("asked", looks(ADA, precision, **how), 10_000).claim.log_odds
 
 
 def test_a_day_with_no_strangers_in_wheelchairs_makes_the_next_one_less_likely():
@@ -241,7 +242,7 @@ def test_the_more_residents_have_been_seen_the_likelier_the_one_who_has_not():
         few.sees(track, looks(1, seated=True), 100 * track)
         most.sees(track, looks(1 + track, seated=True), 100 * track)
 
-    assert log_odds_for_ada(most) > log_odds_for_ada(few) + 0.7
+    assert log_odds_for_ada(most, 2) > log_odds_for_ada(few, 2) + 0.7
 
 
 def test_a_stranger_who_was_seen_today_does_not_take_the_name_of_a_resident_in_like_clothes():
