@@ -1,6 +1,7 @@
 """The capture daemon: one camera's frames, through the pipeline and the spool, to the server."""
 
 import time
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import astuple, replace
 from functools import lru_cache
@@ -8,8 +9,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from analysis.arrays import Depth
+from analysis.arrays import Depth, Floats
 from analysis.errors import UserError
+from analysis.surroundings import scan
 from capture.frame import Frame
 from capture.health import Health
 from capture.messages import HEARTBEAT_S, Heartbeat, Settings, View
@@ -21,6 +23,7 @@ from capture.spool import Spool
 from capture.uplink import Uplink
 
 PREVIEW_EVERY_S = 0.18
+SCANS = 15  # one for each heartbeat, so that passers-by leave no mark on their median
 DRAIN_S = 60.0
 
 
@@ -33,6 +36,8 @@ class Daemon:
         self._uplink = Uplink(server, spool, self._heartbeat)
         self._previewed_s = 0.0
         self._view: View | None = None
+        self._latest: Scene | None = None
+        self._scans: deque[Floats] = deque(maxlen=SCANS)
 
     def run(self, frames: Iterable[Frame]) -> None:
         """Returns when the frames have ended and the server has them all."""
@@ -61,7 +66,7 @@ class Daemon:
         settings = self._uplink.settings
         if settings.masks:
             frame = replace(frame, depth_mm=frame.depth_mm * _unmasked(settings.masks, frame.depth_mm.shape))
-        scene = self._follower.step(frame)
+        scene = self._latest = self._follower.step(frame)
         self.health.saw(frame, scene.floor is not None)
         lens, (height, width) = frame.lens, frame.depth_mm.shape
         self._view = lens.fx / width, lens.fy / height, lens.cx / width, lens.cy / height
@@ -77,7 +82,10 @@ class Daemon:
         floor, health = self._follower.floor_watch.floor, self.health
         plane = astuple(floor) if floor else None
         fault = "The camera's box cannot write to its disk." if self._spool.stuck else health.fault
-        return Heartbeat(time.monotonic(), fault, health.fps, plane, self._view, self._spool.dropped)
+        if (scene := self._latest) and scene.floor and not fault:
+            self._scans.append(scan(scene.frame.depth_mm, scene.frame.lens, scene.floor))
+        surroundings = np.median(self._scans, axis=0).clip(0, 99).round(2).tolist() if self._scans else None
+        return Heartbeat(time.monotonic(), fault, health.fps, plane, self._view, self._spool.dropped, surroundings)
 
 
 @lru_cache(1)

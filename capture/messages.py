@@ -14,6 +14,7 @@ from msgspec import Meta
 
 from analysis.geometry import Floor, Lens
 from analysis.look import JOINT_COUNT, Look, Posture, Quality
+from analysis.surroundings import BEARINGS
 
 PROTOCOL = 1
 MAX_FRAME_BYTES = 8 << 20  # a close look at 640x480 takes about 200 KB
@@ -168,6 +169,7 @@ class Heartbeat(Message, frozen=True):
     floor: tuple[Metres, Metres, Metres, Metres] | None
     view: View | None
     dropped: Count  # events given up since this boot, because the spool was full
+    surroundings: Annotated[list[Metres], Meta(min_length=BEARINGS, max_length=BEARINGS)] | None = None
 
 
 class Batch(Message, frozen=True):

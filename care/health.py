@@ -37,7 +37,7 @@ def camera_checks(site: Site) -> list[Check]:
         checks.append(Check(camera.name, not fault, words + lost))
     for door in Exit.objects.select_related("camera"):
         tested = mounting.tested(door)
-        checks.append(Check(f"Exit: {door}", tested, "Tested." if tested else "NOT TESTED. Walk out of it."))
+        checks.append(Check(f"Exit: {door}", tested, "Tested." if tested else f"NOT TESTED. {mounting.cure(door)}"))
     return checks or [Check("Cameras", False, "There are none yet. Add one on the Cameras page.")]
 
 

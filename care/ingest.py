@@ -96,6 +96,7 @@ class Link:
         Boot.objects.bulk_create(new, ignore_conflicts=True)
         known = Boot.objects.filter(camera_id=self.camera_id, uuid__in=offsets_s)
         self._boot, self._offsets_s = hello.boot, dict(known.values_list("uuid", "clock_offset_s"))
+        self._boot_id = known.get(uuid=hello.boot).pk
         if abs(self._offsets_s[hello.boot] - offsets_s[hello.boot]) > CLOCK_JUMP_S:
             self._offsets_s[hello.boot] = offsets_s[hello.boot]
 
@@ -109,13 +110,14 @@ class Link:
         now, camera = timezone.now(), self._camera
         health = {"heard_at": now, "reported_fault": beat.fault, "fps": beat.fps}
         health |= {"floor": beat.floor, "view": beat.view} if beat.floor else {}
+        health |= {"surroundings": beat.surroundings} if beat.surroundings else {}
+        clock = {"clock_offset_s": offset_s, "heard_at": now, "dropped": beat.dropped}
         with transaction.atomic():
-            boot = Boot.objects.filter(camera=camera, uuid=self._boot)
-            boot.update(clock_offset_s=offset_s, heard_at=now, dropped=beat.dropped)
+            bulk.update([Boot(pk=self._boot_id, **clock)], list(clock))
             if not beat.fault:
                 close_gap(camera, self._restarted, now)
                 health["watched_at"], self._restarted = now, False
-            Camera.objects.filter(pk=camera.pk).update(**health)
+            bulk.update([Camera(pk=camera.pk, **health)], list(health))
 
     def _take(self, batch: Batch) -> Outcome:
         """Exits are committed here, so that they fire with every worker dead. The rest goes to a worker."""
@@ -131,7 +133,7 @@ class Link:
             offsets_s = {boot.hex: offset_s for boot, offset_s in self._offsets_s.items() if boot in boots}
             newest_s = max(envelope.time_s + self._offsets_s.get(envelope.boot, 0) for envelope in rest)
             priority = queue.Priority.LIVE if time.time() - newest_s < messages.LIVE_S else queue.Priority.BACKLOG
-            queue.send("record_batch", self.camera_id, encode(Batch(rest)), offsets_s, priority=priority)
+            queue.send("record_batch", self.camera_id, offsets_s, priority=priority, parcel=encode(Batch(rest)))
         return Outcome([encode(crossings.receipt())] if done else [], alert_in_s=PENDING_S if alerts else None)
 
     def _limit_rate(self, size: int) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis.errors import UserError
 from analysis.geometry import Floor, Lens
+from analysis.surroundings import turned
 from care.models import Camera, Exit
 
 Point = Sequence[float]  # on the picture, in shares of its width and height
@@ -15,6 +16,7 @@ Point = Sequence[float]  # on the picture, in shares of its width and height
 KNOCKED_DEG, KNOCKED_M = 4.0, 0.15
 NEAREST_EXIT_M, FARTHEST_EXIT_M = 1.0, 6.0
 EXIT_WIDTHS_M = (0.5, 6.0)
+AFTER_A_KNOCK = "Put it back, or draw the exit again."
 GRID_M = range(1, 7)
 
 
@@ -86,6 +88,8 @@ class Mounting:
 
 def knocked(door: Exit) -> bool:
     """Whether its camera has moved, so that it may no longer lie in the doorway."""
+    if door.surroundings and door.camera.surroundings and turned(door.surroundings, door.camera.surroundings):
+        return True
     then, now = door.floor, door.camera.floor
     if not (then and now):
         return False
@@ -94,3 +98,8 @@ def knocked(door: Exit) -> bool:
 
 def tested(door: Exit) -> bool:
     return door.tested_at is not None and not knocked(door)
+
+
+def cure(door: Exit) -> str:
+    """For one that is not `tested`."""
+    return f"Its camera has moved. {AFTER_A_KNOCK}" if knocked(door) else "Walk out of it, to raise an alert."

@@ -88,6 +88,6 @@ def _fires_for_anyone(door: Exit, at: datetime) -> bool:
 
 
 def note_tested(alert: Alert) -> None:
-    """Called as an alert is raised."""
-    if (door := alert.exit) and not alert.late and not mounting.tested(door):
-        Exit.objects.filter(pk=door.pk).update(tested_at=alert.at, floor=door.camera.floor)
+    """Called as an alert is raised. After a knock it proves nothing, as the line may now lie anywhere in the room."""
+    if (door := alert.exit) and not alert.late and door.tested_at is None and not mounting.knocked(door):
+        Exit.objects.filter(pk=door.pk).update(tested_at=alert.at)

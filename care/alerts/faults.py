@@ -66,7 +66,7 @@ def current_faults() -> Iterator[Fault]:
             yield Fault(f"camera {camera.pk}", f"{camera.room} is NOT WATCHED. {camera.fault}", 5)
     for door in Exit.objects.select_related("camera"):
         if mounting.knocked(door):
-            yield Fault(f"exit {door.pk}", f"The camera on {door.name} has moved. Walk out of it to test it.", 10)
+            yield Fault(f"exit {door.pk}", f"The camera on {door.name} has moved. {mounting.AFTER_A_KNOCK}", 10)
     recent = Boot.objects.filter(dropped__gt=0, heard_at__gt=timezone.now() - DROPS_TOLD_FOR)
     for boot in recent.select_related("camera"):
         yield Fault(f"spool {boot.pk}", f"The box of {boot.camera} had to give up some of what it saw.")

@@ -27,6 +27,7 @@ class Camera(models.Model):
     fps = models.FloatField(default=0)
     floor = models.JSONField(null=True, blank=True)
     view = models.JSONField(null=True, blank=True)  # as in capture.messages.View
+    surroundings = models.JSONField(null=True, blank=True)  # as in analysis.surroundings.Scan
 
     class Meta:
         ordering = ["room", "name"]
@@ -80,7 +81,9 @@ class Exit(models.Model):
     camera = models.ForeignKey(Camera, models.CASCADE, related_name="exits")
     name = models.CharField(max_length=80, help_text="As it ends “Someone left by …”, such as “the front door”.")
     threshold = models.JSONField()  # two spots on the floor, as in capture.messages.Exit
-    floor = models.JSONField(null=True)  # the camera's, when it was drawn or last tested
+    # The camera's, when it was drawn.
+    floor = models.JSONField(null=True)
+    surroundings = models.JSONField(null=True)
     for_anyone = models.CharField("alert", max_length=10, choices=ForAnyone, default=ForAnyone.NEVER)
     tested_at = models.DateTimeField(null=True)  # when a walk through it first raised an alert
     snoozed_until = models.DateTimeField(null=True)

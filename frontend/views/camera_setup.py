@@ -55,7 +55,7 @@ def set_up(request: HttpRequest, pk: int) -> HttpResponse:
             if mount is None or camera.exits.count() >= MOST_SHAPES:
                 raise UserError(f"A camera must see the floor first, and may have {MOST_SHAPES} exits.")
             door, given = exit_form.save(commit=False), exit_form.cleaned_data
-            door.camera, door.floor = camera, camera.floor
+            door.camera, door.floor, door.surroundings = camera, camera.floor, camera.surroundings
             door.threshold = mount.threshold(given["ends"], given["toward_camera"])
             door.save()
             return _changed(request, camera, f"Drew the exit {door}")
@@ -63,6 +63,7 @@ def set_up(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_shown(mask_form):
             if len(camera.masks) >= MOST_SHAPES:
                 raise UserError(f"A camera may have {MOST_SHAPES} masked areas.")
+            camera.exits.update(tested_at=None)  # The mask may hide the way to one.
             return _masks_changed(request, camera, [*camera.masks, mask_form.cleaned_data["corners"]])
     if unmasked := request.POST.get("unmask"):
         return _masks_changed(request, camera, [m for n, m in enumerate(camera.masks, 1) if str(n) != unmasked])
@@ -70,6 +71,7 @@ def set_up(request: HttpRequest, pk: int) -> HttpResponse:
         {
             "door": door,
             "tested": mounting.tested(door),
+            "cure": mounting.cure(door),
             "ends": mount and [mount.on_picture(end) for end in door.threshold],
             "way_out": mount and mount.way_out(door),
         }

@@ -1,17 +1,25 @@
 """A door alert never waits for a name."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 import time_machine
 from django.urls import reverse
 
+from analysis.surroundings import scan
 from care import UserError
 from care.alerts import actions
 from care.alerts.announcing import announce
 from care.alerts.exits import judge_exit
+from care.alerts.faults import current_faults
 from care.alerts.notices import notices
 from care.models import Alert, Camera, Exit, Resident
+from simulation.world.rooms import random_room
+from simulation.world.sensor import Sensor
+from simulation.world.stage import Stage
+from simulation.world.tableau import populate
 from tests.site.conftest import ADA, STRANGER, Box, later, sighting, somebody
 
 
@@ -105,7 +113,7 @@ def test_an_exit_is_not_tested_until_a_walk_has_raised_an_alert_nor_after_a_knoc
         return "NOT TESTED" in client.get(reverse("camera_setup", args=[box.camera.pk])).text
 
     Camera.objects.update(floor=[0, -0.97, -0.24, 1.9])
-    box.door(tested_at=None)
+    box.door(tested_at=None, floor=[0, -0.97, -0.24, 1.9])
     assert says_untested()
 
     assert box.sees_leave(box.sees(*STRANGER))
@@ -113,7 +121,36 @@ def test_an_exit_is_not_tested_until_a_walk_has_raised_an_alert_nor_after_a_knoc
     assert not says_untested()
 
     Camera.objects.update(floor=[0, -0.91, -0.41, 1.9])
+    assert box.sees_leave(box.sees(*STRANGER), ago_s=-10)
+    announce()
     assert says_untested()
+
+
+def test_a_camera_that_is_turned_on_its_mount_raises_a_fault(box):
+    def report(turn_deg, people=0):
+        random = np.random.default_rng(1)
+        room = random_room(random, sensor := Sensor.random(random, shrink=2), 8)
+        view = replace(room.view, heading=room.view.heading + np.radians(turn_deg))
+        frame = Stage(view, sensor, room.scenery, lit=False).film(populate(random, room, people), random).frame
+        Camera.objects.update(surroundings=(seen := scan(frame.depth_mm, frame.lens, view.floor).tolist()))
+        return seen
+
+    def moved():
+        return any("has moved" in fault.words for fault in current_faults())
+
+    box.door(surroundings=report(0))
+    report(0, people=4)
+    assert not moved()
+    report(16)
+    assert moved()
+
+
+def test_a_new_mask_means_testing_the_exit_again(client, manager, box):
+    box.door()
+    page = client.post(
+        reverse("camera_setup", args=[box.camera.pk]), {"do": "mask", "corners": "0,0 9,0 9,9"}, follow=True
+    )
+    assert "NOT TESTED" in page.text
 
 
 def test_an_alert_that_arrives_late_says_so(box):
