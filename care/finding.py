@@ -11,7 +11,7 @@ from analysis.colour_words import COLOUR_WORDS, MISTAKEN_FOR
 from care.models import Alert, Crossing, Resident, Track
 
 LOOK_BACK = timedelta(hours=12)  # for someone who has never been named
-COLOURS = COLOUR_WORDS
+COLOURS = COLOUR_WORDS  # for the form, which may not import `analysis`
 MOST_EXITS = 200
 FIT = "jsonb_path_query_first(ranking, 'strict $[*] ? (@[0] == $id)[1]', jsonb_build_object('id', %s::int))::float"
 
@@ -19,13 +19,11 @@ FIT = "jsonb_path_query_first(ranking, 'strict $[*] ? (@[0] == $id)[1]', jsonb_b
 @dataclass(frozen=True)
 class Finding:
     resident: Resident
-    last: Track | None
     since: datetime
 
     @classmethod
-    def start(cls, resident: Resident, since: datetime | None = None) -> "Finding":
-        last = resident.tracks.defer("template", "silhouette").order_by("-seen_at").first()
-        return cls(resident, last, since or (last.started_at if last else timezone.now() - LOOK_BACK))
+    def after(cls, resident: Resident, last: Track | None, since: datetime | None = None) -> "Finding":
+        return cls(resident, since or (last.started_at if last else timezone.now() - LOOK_BACK))
 
     def exits(self) -> list[Crossing]:
         """Also those that raised no alert. No filter hides one, nor does a later name hide one that is unresolved."""

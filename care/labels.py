@@ -56,6 +56,8 @@ def reasons(track: Track) -> list[str]:
         found = [REASONS[kind][track.evidence[kind] < 0] for kind in REASONS if abs(track.evidence.get(kind, 0)) > 1.1]
         doubt = ["That is not enough to be sure."] if track.certainty == Track.Certainty.MIGHT_BE else []
         return (found or ["They are the closest match of those enrolled."]) + doubt
+    if track.denied:
+        return ["A carer has said who it is not, and nobody else fits well enough."]
     if track.ruled_out:
         return ["They do not fit anyone who is enrolled."]
     return ["Nobody who is enrolled fits well enough." if track.ranking else "They could not be compared with anyone."]

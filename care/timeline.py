@@ -46,8 +46,7 @@ def stays(resident: Resident, day: date) -> list[Stay]:
 
 def latest_outfit(resident: Resident) -> Track | None:
     """The latest sighting of them alone, with light enough for colours."""
-    lit = resident.tracks.filter(in_company=False).exclude(top="")
-    return lit.defer("template", "silhouette").order_by("-seen_at").first()
+    return resident.tracks.light().filter(in_company=False).exclude(top="").order_by("-seen_at").first()
 
 
 def height_m(resident: Resident) -> float | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from care.models import Resident, Template, Track
@@ -30,26 +30,25 @@ class Whereabouts:
     enrolled: bool
 
 
-def in_view() -> list[Track]:
+def in_view() -> QuerySet[Track]:
     """Oldest first."""
-    now = timezone.now()
-    return list(Track.objects.light().filter(ended=False, seen_at__gt=now - IN_VIEW_FOR).order_by("started_at", "id"))
+    lately = timezone.now() - IN_VIEW_FOR
+    return Track.objects.light().filter(ended=False, seen_at__gt=lately).order_by("started_at", "id")
 
 
 def whereabouts() -> list[Whereabouts]:
     """Of two cameras that see someone at once, the one that saw them first is kept, so the room does not flap."""
     theirs = Track.objects.filter(resident=OuterRef("pk"))
-    steady = theirs.filter(ended=False, seen_at__gt=timezone.now() - IN_VIEW_FOR).order_by("started_at", "id")
     residents = list(
         Resident.objects.filter(staff=False).annotate(
-            steady=Subquery(steady.values("id")[:1]),
             latest=Subquery(theirs.order_by("-seen_at").values("id")[:1]),
             enrolled=Exists(Template.objects.filter(resident=OuterRef("pk"))),
         )
     )
-    ids = [resident.steady or resident.latest for resident in residents]
-    tracks = Track.objects.only(*BOARD_FIELDS).in_bulk([id for id in ids if id])
-    return [Whereabouts(each, tracks.get(id), each.enrolled) for each, id in zip(residents, ids, strict=True)]
+    tracks = {track.resident_id: track for track in in_view().exclude(resident=None).only(*BOARD_FIELDS).reverse()}
+    latest = [resident.latest for resident in residents if resident.latest and resident.pk not in tracks]
+    tracks |= {track.resident_id: track for track in Track.objects.filter(id__in=latest).only(*BOARD_FIELDS)}
+    return [Whereabouts(each, tracks.get(each.pk), each.enrolled) for each in residents]
 
 
 def by_room() -> dict[str, list[Track]]:

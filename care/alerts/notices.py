@@ -47,3 +47,9 @@ def _notice(alert: Alert, names: Names) -> Notice:
     residents = [id for track in tracks for id in candidates(track) if id in names]
     who = "Someone" if len(tracks) < 2 else f"{len(tracks)} people"
     return Notice(alert, f"{who} left by {alert.subject}", " ".join(detail), tracks, residents)
+
+
+def concerns(open_notices: Iterable[Notice]) -> dict[int, str]:
+    """For each resident whom an open alert is about, its kind. An exit comes before not being seen."""
+    exits_last = sorted(open_notices, key=lambda notice: notice.alert.kind == Alert.Kind.EXIT)
+    return {id: notice.alert.kind for notice in exits_last for id in notice.residents}

@@ -7,21 +7,20 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 
 from care import access, audit
-from care.alerts.notices import notices
+from care.alerts.notices import concerns, notices
 from care.history import Cursor
 from care.labels import Names, label, resident_names
 from care.models import Alert, Site, Track
 from care.status import camera_faults
 from care.whereabouts import whereabouts
 from frontend.api import shapes
-from frontend.forms.searches import HistoryForm
+from frontend.forms.searches import HistoryForm, OlderForm
 
 PAGE_SIZE = 200
 
 
-class AlertsForm(forms.Form):
+class AlertsForm(OlderForm):
     open = forms.BooleanField(required=False)
-    before = forms.IntegerField(required=False)
 
 
 def residents(form: forms.Form) -> shapes.Residents:
@@ -35,7 +34,7 @@ def residents(form: forms.Form) -> shapes.Residents:
 def last_seen(form: forms.Form) -> shapes.Board:
     """Where each resident was last seen, and which rooms are not watched."""
     names, faults = resident_names(), camera_faults(Site.get())
-    left = {id for notice in notices(Alert.objects.open().filter(kind=Alert.Kind.EXIT)) for id in notice.residents}
+    left = concerns(notices(Alert.objects.open().filter(kind=Alert.Kind.EXIT)))
     rows = [
         shapes.LastSeen(
             pk := each.resident.pk, each.resident.name, pk in left, _sighting(each.track, names) if each.track else None

@@ -50,11 +50,16 @@ class DayForm(forms.Form):
     day = forms.DateField()
 
 
-class AuditForm(forms.Form):
+class OlderForm(forms.Form):
+    """A page of rows, newest first."""
+
+    before = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class AuditForm(OlderForm):
     resident = ResidentField(required=False, empty_label="Anyone")
     who = forms.CharField(required=False, label="By")
     until = MomentField(required=False, label="Up to")
-    before = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class CorrectionForm(forms.Form):

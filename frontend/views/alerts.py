@@ -9,7 +9,7 @@ from care.labels import labels
 from care.models import Alert
 from frontend.access import signed_in
 from frontend.forms.managing import ResolveForm
-from frontend.forms.searches import AuditForm
+from frontend.forms.searches import OlderForm
 from frontend.pages import back, errors_shown, posted
 
 PAGE_SIZE = 30
@@ -18,7 +18,7 @@ ACTIONS = {"claim": actions.claim, "snooze": actions.snooze, "escalate": actions
 
 def alert_list(request: HttpRequest) -> HttpResponse:
     audit.note_view(signed_in(request), "the alerts")
-    past, form = Alert.objects.raised().exclude(resolved_at=None), AuditForm(request.GET)
+    past, form = Alert.objects.raised().exclude(resolved_at=None), OlderForm(request.GET)
     if form.is_valid() and form.cleaned_data["before"]:
         past = past.filter(pk__lt=form.cleaned_data["before"])
     shown = notices(past.select_related("resolved_by").order_by("-pk")[: PAGE_SIZE + 1])

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from care import audit
+from care.alerts.notices import concerns
 from care.labels import labels, resident_names
 from care.models import Alert, Site
 from care.status import camera_faults
@@ -11,7 +12,7 @@ from care.whereabouts import Whereabouts, by_room, whereabouts
 from frontend.access import signed_in
 from frontend.context import open_notices
 
-CONCERNS = {Alert.Kind.EXIT: "MAY HAVE LEFT", Alert.Kind.UNSEEN: "NOT SEEN"}
+CONCERNS: dict[str, str] = {Alert.Kind.EXIT: "MAY HAVE LEFT", Alert.Kind.UNSEEN: "NOT SEEN"}
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,8 @@ def board(request: HttpRequest) -> HttpResponse:
     if not signed_in(request).sees_residents:
         return redirect("cameras")
     audit.note_view(signed_in(request), "the board")
-    concerns: dict[int, str] = {}
-    for notice in sorted(open_notices(request), key=lambda notice: notice.alert.kind != Alert.Kind.EXIT):
-        concerns = {id: CONCERNS[Alert.Kind(notice.alert.kind)] for id in notice.residents} | concerns
-    names = resident_names()
-    cards = [Card(names.get(each.resident.pk, ""), each, concerns.get(each.resident.pk, "")) for each in whereabouts()]
+    names, tags = resident_names(), {id: CONCERNS[kind] for id, kind in concerns(open_notices(request)).items()}
+    cards = [Card(names.get(each.resident.pk, ""), each, tags.get(each.resident.pk, "")) for each in whereabouts()]
     return render(request, "board.html", {"cards": sorted(cards, key=lambda card: card.order)})
 
 

@@ -26,8 +26,8 @@ def camera_page(request: HttpRequest, pk: int) -> HttpResponse:
     camera = get_object_or_404(Camera, pk=pk)
     audit.note_view(signed_in(request), f"camera {camera}")
     newest = Track.objects.shown().filter(room=camera.room, camera=camera).order_by("-started_at")[:RECENT_TRACKS]
-    shown = list(dict.fromkeys([*(track for track in in_view()[::-1] if track.camera_id == pk), *newest]))
-    listed = Track.objects.shown().filter(listed_in__isnull=False)
+    shown = list(dict.fromkeys([*in_view().filter(camera=camera).reverse(), *newest]))
+    listed = Track.objects.shown().filter(listed_in__isnull=False).only("started_at", "best_look")
     matches = listed.in_bulk([id for track in shown for id, _ in track.similar])
     names = labels(shown)
     people = [

@@ -35,7 +35,7 @@ def _viewed(request: HttpRequest, pk: int, what: str) -> dict[str, Any]:
     return {
         "resident": resident,
         "name": resident_names()[pk],
-        "last": resident.tracks.defer("template", "silhouette").order_by("-seen_at").first(),
+        "last": resident.tracks.light().order_by("-seen_at").first(),
         "concerns": [notice for notice in open_notices(request) if pk in notice.residents],
     }
 
@@ -76,7 +76,7 @@ def photograph(request: HttpRequest, pk: int) -> HttpResponse:
 def find(request: HttpRequest, pk: int) -> HttpResponse:
     context, form = _viewed(request, pk, "the search for a resident"), FindForm(request.GET)
     chosen = form.cleaned_data if form.is_valid() else {}
-    finding = Finding.start(context["resident"], chosen.get("since"))
+    finding = Finding.after(context["resident"], context["last"], chosen.get("since"))
     sightings = finding.sightings(chosen.get("colour", ""), chosen.get("wheelchair"))
     page, exits = Paginator(sightings, SIGHTINGS_A_PAGE).get_page(request.GET.get("page")), finding.exits()
     named = labels([*page, *(crossing.track for crossing in exits)])

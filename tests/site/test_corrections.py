@@ -22,6 +22,7 @@ def test_not_ada_is_remembered_and_can_be_undone(client, carer, box):
     assert say(client, box, track, deny=ada.pk) == ("unidentified", None)
     box.send(box.track_envelopes(track.id, looks_of(*ADA)))
     assert Track.objects.get(id=track.id).resident is None
+    assert "A carer has said who it is not" in client.get(reverse("sighting", args=[track.id])).text
     assert say(client, box, track, undo="") == ("probably", ada)
 
 

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from care.enrolment_recordings import read_uploads
-from care.models import Resident, Template, Upload
+from care.models import Resident, Template, Track, Upload
 from tests.site.conftest import ADA, STRANGER, Box, resident
 
 FORM = {"name": "Zoë O'Neil <b>", "basis": "consent", "given_by": "Herself", "review_on": "2099-01-01"}
@@ -73,6 +73,13 @@ def test_it_warns_of_someone_already_enrolled(client, manager, box):
     assert Template.objects.count() == 1
     client.post(url, {"checked": "on"})
     assert Template.objects.count() == 2
+
+
+def test_it_warns_of_a_similar_build(client, manager, box):
+    ada, track = box.enrols("Ada", ADA), box.sees(*STRANGER)
+    Track.objects.filter(id=track.id).update(certainty="might_be", ranking=[[ada.pk, 4]])
+
+    assert "They have a similar build to Ada" in client.get(guide(resident("Cyril"), track)).text
 
 
 def test_a_second_tap_does_not_enrol_twice(client, manager, box):
