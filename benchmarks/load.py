@@ -97,22 +97,25 @@ def prepared(site: RunningSite, everyone: Sequence[Looks]) -> list[str]:
     return tokens
 
 
-def measure(site: RunningSite, everyone: Sequence[Looks], rounds: int) -> dict[str, float]:
+def measure(site: RunningSite, everyone: Sequence[Looks], seconds: float) -> dict[str, float]:
     figures: dict[str, float] = {"people": len(everyone), "lost": 0}
 
     async def script(boxes: list[Box], tally: Tally) -> None:
         await asyncio.sleep(WARM_UP_S)
         delays_s: list[float] = []
-        for number in range(rounds):
+        end_s, over = time.monotonic() + seconds, False
+        while not over:
             tally.delays_s, tally.looks_sent = [], set()
             await asyncio.sleep(STEADY_S)
+            over = time.monotonic() >= end_s
             for box in boxes:
-                box.paused = number == rounds - 1
+                box.paused = over
             figures["lost"] += await lost(site, boxes, set(tally.looks_sent))
             delays_s += (latest_s := tally.delays_s)
             figures["memory_mb"] = round(await asyncio.to_thread(site.memory_mb))
-            say(f"p50 and p95 {np.round(1000 * np.quantile(latest_s, [0.5, 0.95]))} ms, {figures['memory_mb']} MB")
-            if rounds > 1:
+            median_ms, p95_ms = 1000 * np.quantile(latest_s, [0.5, 0.95])
+            say(f"p50 {median_ms:.0f} ms, p95 {p95_ms:.0f} ms, {figures['memory_mb']} MB, {figures['lost']} lost")
+            if not over:
                 await asyncio.to_thread(keep_the_list_to_size)
         figures["p95_ms"] = round(1000 * float(np.quantile(delays_s, 0.95)))
         for box in boxes:
@@ -135,7 +138,7 @@ def main() -> None:
     arguments = parser.parse_args()
     everyone = crowd.crowd(arguments.people)
     with tempfile.TemporaryDirectory() as data, running(Path(data), "up", env={"REIDWEB_WORKERS": str(CORES)}) as site:
-        figures = measure(site, everyone, max(1, arguments.soak // STEADY_S))
+        figures = measure(site, everyone, arguments.soak)
     with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
         figures["bare_looks_per_s"] = round(sum(pool.map(bare_looks_a_second, [everyone] * CORES)))
     print(json.dumps(figures))
