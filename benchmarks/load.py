@@ -80,11 +80,11 @@ async def drive(
 
 async def lost(site: RunningSite, boxes: list[Box], sent: set[tuple[UUID, int]], wait_s: float = 45) -> int:
     """Of those looks, how many the database does not hold once it has had time to take them."""
-    last, deadline_s = max(number for _, number in sent), time.monotonic() + wait_s
-    began_s = time.time()
+    began_s, deadline_s = time.time(), time.monotonic() + wait_s
     while time.monotonic() < deadline_s and any(e.time_s < began_s for box in boxes for e, _ in box.waiting.values()):
         await asyncio.sleep(0.1)
-    stored = await asyncio.to_thread(site.query, "SELECT track_id, sequence FROM care_look WHERE sequence <= %s", last)
+    query = "SELECT track_id, sequence FROM care_look WHERE track_id = ANY(%s)"
+    stored = await asyncio.to_thread(site.query, query, list({track for track, _ in sent}))
     return len(sent - set(stored))
 
 
