@@ -35,7 +35,6 @@ class Daemon:
         self._reporter = Reporter(spool)
         self._uplink = Uplink(server, spool, self._heartbeat)
         self._previewed_s = 0.0
-        self._view: View | None = None
         self._latest: Scene | None = None
         self._scans: deque[Floats] = deque(maxlen=SCANS)
 
@@ -68,8 +67,6 @@ class Daemon:
             frame = replace(frame, depth_mm=frame.depth_mm * _unmasked(settings.masks, frame.depth_mm.shape))
         scene = self._latest = self._follower.step(frame)
         self.health.saw(frame, scene.floor is not None)
-        lens, (height, width) = frame.lens, frame.depth_mm.shape
-        self._view = lens.fx / width, lens.fy / height, lens.cx / width, lens.cy / height
         self._reporter.report(scene, settings, self._uplink.enrolling)
         if self._uplink.watched and time.monotonic() - self._previewed_s > PREVIEW_EVERY_S:
             self._previewed_s = time.monotonic()
@@ -85,7 +82,13 @@ class Daemon:
         if (scene := self._latest) and scene.floor and not fault:
             self._scans.append(scan(scene.frame.depth_mm, scene.frame.lens, scene.floor))
         surroundings = np.median(self._scans, axis=0).clip(0, 99).round(2).tolist() if self._scans else None
-        return Heartbeat(time.monotonic(), fault, health.fps, plane, self._view, self._spool.dropped, surroundings)
+        view = _view(scene.frame) if scene else None
+        return Heartbeat(time.monotonic(), fault, health.fps, plane, view, self._spool.dropped, surroundings)
+
+
+def _view(frame: Frame) -> View:
+    lens, (height, width) = frame.lens, frame.depth_mm.shape
+    return lens.fx / width, lens.fy / height, lens.cx / width, lens.cy / height
 
 
 @lru_cache(1)

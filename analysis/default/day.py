@@ -108,7 +108,7 @@ class EvidenceDay:
         if sighting.confirmed is not None:
             claim = Claim(sighting.confirmed, CONFIRMED, independent=pure, named=True)
         table.note(row, claim)
-        revisit = [table.keys[each] for each in affected_rows(table.facts, row, before, weighing)]
+        revisit = [table.keys[each] for each in affected_rows(table.facts, row, before, weighing, MIGHT_BE)]
         if not (before["information"] > 0 or weighing.outfit.any() or weighing.linked.any()):
             return Verdict(claim=claim, revisit=revisit)
 

@@ -104,9 +104,8 @@ def _if_moving(inspection: Inspection, others: Iterable[Detection]) -> Detection
     sure = SURE_MOVING
     if inspection.posture == Posture.LYING:
         spot = inspection.floor.to_room(inspection.chest)[::2].tolist()
-        if all(
-            math.dist(spot, other.torso[::2].tolist()) > SAME_LYING_M for other in others
-        ):  # or it may be their legs
+        # Beside someone else, it may be their legs.
+        if all(math.dist(spot, other.torso[::2].tolist()) > SAME_LYING_M for other in others):
             sure = SURE_MOVING_LYING
     return inspection.detection(inspection.score > sure)
 
