@@ -61,10 +61,10 @@ def join(site: RunningSite) -> None:
 
 def furnish(cameras: int, residents: Sequence[Looks]) -> list[str]:
     """Add cameras, a manager and enrolled residents. Returns the cameras' tokens."""
-    from care.cameras import issue_token
+    from care.cameras.configuration import issue_token
     from care.demo import consenting
-    from care.enrolment import add_template
     from care.models import Camera, User
+    from care.residents.enrolment import add_template
 
     User.objects.create_user("manager", password=PASSWORD, role=User.Role.MANAGER)
     for number, looks in enumerate(residents, 1):
@@ -77,10 +77,10 @@ def fill_template_list(method: Method, known: Sequence[Template], count: int) ->
     from django.utils import timezone
 
     from care import bulk
-    from care.blobs import to_blob
-    from care.gallery import load_people
     from care.models import Camera, Site, Track
-    from care.template_list import this_transaction
+    from care.naming.blobs import to_blob
+    from care.naming.gallery import load_people
+    from care.naming.template_list import this_transaction
 
     cameras, tracks, stamp = list(Camera.objects.all()), [], this_transaction()
     for number, (template, verdict) in enumerate(earlier_today(method.day(*load_people(method)), known, count)):

@@ -53,7 +53,7 @@ def bare_looks_a_second(everyone: Sequence[Looks]) -> float:
 def keep_the_list_to_size() -> None:
     """As retention does, so that the load stays the stated one however long it runs."""
     from care.models import Track
-    from care.retention import forget_measurements
+    from care.records.retention import forget_measurements
 
     oldest = Track.objects.filter(listed_in__isnull=False).order_by("-seen_at").values_list("id", flat=True)[TEMPLATES:]
     forget_measurements(Track.objects.filter(id__in=list(oldest)))

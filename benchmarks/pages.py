@@ -92,10 +92,12 @@ async def visit(site: RunningSite, api_token: str, camera_token: str) -> dict[st
 
 
 def jobs(site: RunningSite) -> dict[str, Callable[[], object]]:
-    from care import learning, retention, status
     from care.alerts.unseen import check_unseen
+    from care.cameras import status
     from care.models import Resident, User
-    from care.subject_export import write_export
+    from care.naming import learning
+    from care.records import retention
+    from care.residents.subject_export import write_export
 
     def export_one() -> None:
         with tempfile.TemporaryFile() as file:

@@ -5,8 +5,8 @@ import secrets
 from django.db import transaction
 
 from analysis.errors import UserError
-from care import audit
 from care.models import ApiToken, Site, User
+from care.records import audit
 from care.tokens import token_hash
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that is mistaken for another

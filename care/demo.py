@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from care.cameras import issue_token
+from care.cameras.configuration import issue_token
 from care.models import Alert, Camera, Resident, Site, User
 
 

@@ -14,13 +14,14 @@ from django.utils import timezone
 
 from analysis.methods import load_method
 from capture.messages import Batch, decode_upward, encode
-from care import bulk, push, queue, retention
-from care.alerts import exits
-from care.labels import label, resident_names
+from care import bulk, push, queue
+from care.doors import exits
 from care.models import Camera, Site, Track, Upload
+from care.naming.labels import label, resident_names
+from care.records import retention
 
 if TYPE_CHECKING:
-    from care.matching import Matcher
+    from care.naming.matching import Matcher
 
 CAMERA_FIELDS = ["room", "presence_only", "colour_pictures"]
 
@@ -42,7 +43,7 @@ def _get_ready(**_: object) -> None:
 
 @cache
 def _matcher() -> "Matcher":
-    from care.matching import Matcher
+    from care.naming.matching import Matcher
 
     matcher = Matcher(load_method(settings.METHOD, settings.PROTOTYPES))
     gc.freeze()  # Or every full collection walks all the libraries' objects, and holds a look up.
@@ -51,7 +52,7 @@ def _matcher() -> "Matcher":
 
 @shared_task
 def record_batch(camera_id: int, offsets_s: dict[str, float], parcel: str) -> None:
-    from care.recording import record
+    from care.intake.storing import record
 
     cameras, data = bulk.load(Camera, CAMERA_FIELDS, "id = %s", camera_id), queue.collect(parcel)
     if cameras and data and isinstance(batch := decode_upward(data), Batch):
@@ -99,7 +100,7 @@ def pulse(task: "Task[[], None]") -> None:
 
 @shared_task
 def clean_up() -> None:
-    from care import erasure
+    from care.residents import erasure
 
     retention.clean_up()
     erasure.scrub_if_wanted()
@@ -109,14 +110,14 @@ def clean_up() -> None:
 @shared_task
 def read_uploads() -> None:
     if Upload.objects.filter(archive__isnull=False).exists():  # Or every worker would load the detector, for nothing.
-        from care import enrolment_recordings
+        from care.residents import enrolment_recordings
 
         enrolment_recordings.read_uploads(_matcher().method)
 
 
 @shared_task
 def learn() -> None:
-    from care import learning, outfit_metric
+    from care.naming import learning, outfit_metric
 
     learning.learn()
     outfit_metric.adapt(_matcher().method)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from care.uploads import MAX_RECORDING_BYTES
+from care.residents.uploads import MAX_RECORDING_BYTES
 
 MAX_BODY_BYTES = 20 << 20  # a phone's photograph
 

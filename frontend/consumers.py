@@ -18,7 +18,7 @@ from django.db import Error as DatabaseFault
 from redis import RedisError
 
 from care import push
-from care.ingest import BadMessage, Link, Revoked, watched
+from care.intake.ingest import BadMessage, Link, Revoked, watched
 from care.models import User
 from frontend.news import news
 

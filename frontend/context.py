@@ -4,8 +4,8 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from care.alerts.notices import Notice, notices
+from care.cameras.status import camera_faults, method_rejects_strangers
 from care.models import Alert, Device, Site, User
-from care.status import camera_faults, method_rejects_strangers
 
 DEVICE = "device"  # the session's key for this browser's Device
 

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from analysis.methods import load_method
 from care.demo import consenting
-from care.enrolment_recordings import enrol_from
 from care.models import Camera, Exit, Resident, Site, Track
+from care.residents.enrolment_recordings import enrol_from
 from simulation.home.cast import Mobility
 from simulation.home.day import Home
 from simulation.home.layout import exit_threshold

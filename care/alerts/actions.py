@@ -6,8 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from analysis.errors import UserError
-from care import audit, push
+from care import push
 from care.models import Alert, Exit, Resident, User
+from care.records import audit
 
 SNOOZE = timedelta(minutes=15)
 OUTCOMES = {

@@ -3,11 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
-from care.alerts.exits import note_tested
-from care.duty import phones_on_duty
+from care.alerts.duty import phones_on_duty
+from care.alerts.transports import TRANSPORTS
+from care.doors.exits import note_tested
 from care.models import Alert, Channel, Delivery
 from care.models.alerts import ESCALATE_AFTER
-from care.transports import TRANSPORTS
 
 Event = Delivery.Event
 

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from care import push
 from care.alerts.notices import notices
+from care.alerts.transports import TRANSPORTS, web_push
+from care.alerts.transports.message import Gone, Message, SendFailed
 from care.models import Channel, Delivery, Device, Site
-from care.transports import TRANSPORTS, web_push
-from care.transports.message import Gone, Message, SendFailed
 
 FIRST_RETRY_S, LAST_RETRY_S = 2, 120
 GIVE_UP_AFTER = timedelta(hours=12)

@@ -9,10 +9,10 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from care import mounting
-from care.duty import anyone_reachable
+from care.alerts.duty import anyone_reachable
+from care.cameras import mounting
+from care.cameras.status import NOT_WORKING
 from care.models import Alert, Boot, Camera, Channel, Exit, Resident, Site
-from care.status import NOT_WORKING
 
 LOW_DISK_BYTES = 1 << 30
 SLOW_QUEUE_S = 10

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone
 
-from care.labels import Names, candidates, label, resident_names
 from care.models import Alert, Crossing, Track
+from care.naming.labels import Names, candidates, label, resident_names
 
 
 @dataclass(frozen=True)

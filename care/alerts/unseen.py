@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 from django.utils import timezone
 
 from care.models import Alert, Site
-from care.whereabouts import whereabouts
+from care.records.whereabouts import whereabouts
 
 LONGEST_COUNTED = timedelta(days=30)
 

@@ -126,7 +126,7 @@ class Look(models.Model):
     moving = models.BooleanField()
     in_company = models.BooleanField()
     version = models.CharField(max_length=60)
-    descriptor = models.BinaryField(null=True)  # as in care.blobs; null if the method cannot use the look
+    descriptor = models.BinaryField(null=True)  # as in care.naming.blobs; null if the method cannot use the look
     enrols = models.BooleanField()  # fit for a resident's template
 
     class Meta:

@@ -6,13 +6,14 @@ import msgspec
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 
-from care import access, audit
+from care import access
 from care.alerts.notices import concerns, notices
-from care.history import Cursor
-from care.labels import Names, label, resident_names
+from care.cameras.status import camera_faults
 from care.models import Alert, Site, Track
-from care.status import camera_faults
-from care.whereabouts import whereabouts
+from care.naming.labels import Names, label, resident_names
+from care.records import audit
+from care.records.history import Cursor
+from care.records.whereabouts import whereabouts
 from frontend.api import shapes
 from frontend.forms.searches import HistoryForm, OlderForm
 

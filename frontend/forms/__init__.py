@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from care.labels import resident_names
 from care.models import Resident
+from care.naming.labels import resident_names
 
 
 class MomentInput(forms.DateTimeInput):

@@ -5,8 +5,8 @@ from django.contrib.auth.forms import UserCreationForm
 
 from care import UserError
 from care.alerts.actions import OUTCOMES
+from care.alerts.transports import TRANSPORTS
 from care.models import Alert, ApiToken, Channel, Hold, Site, User
-from care.transports import TRANSPORTS
 from frontend.forms import MomentField
 
 

@@ -5,7 +5,7 @@ from django import forms
 from django.utils import timezone
 
 from care.models import Resident
-from care.uploads import read_photograph
+from care.residents.uploads import read_photograph
 from frontend.forms import MomentField, ResidentField
 from frontend.pages import errors_shown
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
-from care.finding import COLOURS
-from care.history import Cursor, Search, rooms
 from care.models import Track
+from care.records.finding import COLOURS
+from care.records.history import Cursor, Search, rooms
 from frontend.forms import MomentField, ResidentField
 
 

@@ -2,11 +2,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care import audit
 from care.alerts import actions
 from care.alerts.notices import notices
-from care.labels import labels
 from care.models import Alert
+from care.naming.labels import labels
+from care.records import audit
 from frontend.access import signed_in
 from frontend.forms.managing import ResolveForm
 from frontend.forms.searches import OlderForm

@@ -3,12 +3,12 @@ from dataclasses import dataclass
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from care import audit
 from care.alerts.notices import concerns
-from care.labels import labels, resident_names
+from care.cameras.status import camera_faults
 from care.models import Alert, Site
-from care.status import camera_faults
-from care.whereabouts import Whereabouts, by_room, whereabouts
+from care.naming.labels import labels, resident_names
+from care.records import audit
+from care.records.whereabouts import Whereabouts, by_room, whereabouts
 from frontend.access import signed_in
 from frontend.context import open_notices
 

@@ -9,9 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care import UserError, audit, cameras, mounting
+from care import UserError
+from care.cameras import configuration, mounting
+from care.cameras.mounting import Mounting
 from care.models import Camera, Exit
-from care.mounting import Mounting
+from care.records import audit
 from frontend.access import signed_in
 from frontend.forms.cameras import CameraForm, ExitForm, ExitRuleForm, MaskForm
 from frontend.pages import errors_shown, form_page, posted
@@ -33,7 +35,7 @@ def new_token(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _with_new_token(request: HttpRequest, camera: Camera) -> HttpResponse:
-    token, options = cameras.issue_token(camera), ["--server", request.build_absolute_uri("/")]
+    token, options = configuration.issue_token(camera), ["--server", request.build_absolute_uri("/")]
     if authority := own_authority():
         options += ["--authority", base64.b64encode(authority).decode()]
     audit.note(signed_in(request), f"Gave camera {camera} a new token")
@@ -98,7 +100,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         intro = "Its token stops working, and its exits are no longer watched. Its past sightings stay."
         return form_page(request, f"Remove {camera}?", Form(), "Remove it", intro=intro)
-    cameras.retire(camera)
+    configuration.retire(camera)
     audit.note(signed_in(request), f"Removed camera {camera}")
     return redirect("cameras")
 
@@ -114,5 +116,5 @@ def _masks_changed(request: HttpRequest, camera: Camera, masks: list[object]) ->
 
 def _changed(request: HttpRequest, camera: Camera, action: str) -> HttpResponse:
     audit.note(signed_in(request), action)
-    cameras.settings_changed(camera)
+    configuration.settings_changed(camera)
     return redirect("camera_setup", camera.pk)

@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care import audit
-from care.cameras import set_colour_pictures
-from care.labels import labels
+from care.cameras.configuration import set_colour_pictures
 from care.models import Camera, Track
-from care.whereabouts import in_view
+from care.naming.labels import labels
+from care.records import audit
+from care.records.whereabouts import in_view
 from frontend.access import signed_in
 
 RECENT_TRACKS = 5

@@ -11,9 +11,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from care import duty
+from care.alerts import duty
 from care.alerts.delivering import acknowledge
-from care.transports import web_push
+from care.alerts.transports import web_push
 from frontend.access import signed_in
 from frontend.context import DEVICE
 from frontend.pages import errors_shown

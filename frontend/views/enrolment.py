@@ -11,9 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from care import UserError, audit, enrolment, uploads
+from care import UserError
 from care.demo import consenting
 from care.models import Camera, Resident, Track, Upload
+from care.records import audit
+from care.residents import enrolment, uploads
 from frontend.access import signed_in
 from frontend.forms.residents import AuthorityForm, EnrolFromSightingForm, RecordingForm
 from frontend.pages import errors_shown, form_page, posted

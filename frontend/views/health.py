@@ -2,9 +2,9 @@ from django.db import Error as DatabaseFault
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from care import health
+from care.cameras import health
+from care.cameras.status import camera_faults
 from care.models import Site
-from care.status import camera_faults
 
 
 def health_page(request: HttpRequest) -> HttpResponse:

@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.shortcuts import render
 from django.utils import timezone
 
-from care import audit
-from care.gaps import gaps_between
-from care.history import Cursor
-from care.labels import labels
+from care.cameras.gaps import gaps_between
+from care.naming.labels import labels
+from care.records import audit
+from care.records.history import Cursor
 from frontend.access import signed_in
 from frontend.forms.searches import HistoryForm
 

@@ -10,8 +10,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care import UserError, access, audit, duty
+from care import UserError, access
+from care.alerts import duty
 from care.models import Channel, Site, User
+from care.records import audit
 from frontend.access import signed_in
 from frontend.context import DEVICE
 from frontend.forms.managing import FirstManagerForm, NewUserForm, UserForm

@@ -5,10 +5,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care import access, audit
+from care import access
 from care.alerts.delivering import test_channel
+from care.alerts.transports.webhook import shown_secret
 from care.models import ApiToken, AuditEntry, Channel, Delivery, Hold, Site
-from care.transports.webhook import shown_secret
+from care.records import audit
 from frontend.access import signed_in
 from frontend.forms.managing import ApiTokenForm, ChannelForm, HoldForm, SiteForm
 from frontend.forms.searches import AuditForm

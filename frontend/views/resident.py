@@ -10,13 +10,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from care import audit, corrections, push, timeline
+from care import push
 from care.alerts.actions import snooze_subject
-from care.finding import Finding
-from care.gaps import gaps_between
-from care.history import rooms
-from care.labels import labels, resident_names
+from care.cameras.gaps import gaps_between
 from care.models import Resident
+from care.naming import corrections
+from care.naming.labels import labels, resident_names
+from care.records import audit, timeline
+from care.records.finding import Finding
+from care.records.history import rooms
 from frontend.access import signed_in
 from frontend.context import open_notices
 from frontend.forms.residents import AwayForm, SeenForm

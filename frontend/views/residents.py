@@ -6,11 +6,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from care import audit, erasure, importing, push
+from care import push
 from care.models import Resident
-from care.readiness import coverages
-from care.resident_list import MAX_BYTES, Listed, read_resident_list
-from care.subject_export import write_export
+from care.records import audit
+from care.residents import erasure, importing
+from care.residents.readiness import coverages
+from care.residents.resident_list import MAX_BYTES, Listed, read_resident_list
+from care.residents.subject_export import write_export
 from frontend.access import signed_in
 from frontend.forms.residents import EraseForm, ExportForm, ImportForm, NewResidentForm, ResidentForm
 from frontend.pages import errors_shown, form_page, posted

@@ -5,9 +5,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care import audit, corrections
-from care.labels import candidates, label, reasons, resident_names
 from care.models import Camera, Look, Track
+from care.naming import corrections
+from care.naming.labels import candidates, label, reasons, resident_names
+from care.records import audit
 from frontend.access import signed_in
 from frontend.forms.searches import CorrectionForm
 from frontend.pages import back

@@ -16,9 +16,9 @@ def run(arguments: Namespace) -> None:
     join_running_site()
     from django.core.exceptions import ValidationError
 
-    from care import audit
-    from care.cameras import issue_token
+    from care.cameras.configuration import issue_token
     from care.models import Camera
+    from care.records import audit
 
     camera = Camera.objects.filter(name=arguments.name).first()
     if camera and not arguments.new_token:

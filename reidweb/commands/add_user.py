@@ -18,8 +18,8 @@ def run(arguments: Namespace) -> None:
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
 
-    from care import audit
     from care.models import User
+    from care.records import audit
 
     password = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
     user = User(username=arguments.name, role=arguments.role)

@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> None:
     elif not path.parent.is_dir():
         raise UserError(f"{path.parent}: no such folder")
     with database_of(site):
-        from care import audit
+        from care.records import audit
 
         back_up(site, path)
         audit.note(audit.COMMAND_LINE, "Made a backup")

@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from care.resident_list import MAX_BYTES, read_resident_list
+    from care.residents.resident_list import MAX_BYTES, read_resident_list
 
     with arguments.file.open("rb") as file:
         try:
@@ -23,7 +23,8 @@ def run(arguments: Namespace) -> None:
         from reidweb.services.site import join_running_site
 
         join_running_site()
-        from care import audit, importing
+        from care.records import audit
+        from care.residents import importing
 
         planned = importing.import_residents(everyone, audit.COMMAND_LINE)
         for each in planned:

@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
 
     path = arguments.file.resolve(strict=True)
     with database_of(site := SiteFolder()):
-        from care import audit
+        from care.records import audit
 
         restore(site, path)
         audit.note(audit.COMMAND_LINE, "Restored a backup")

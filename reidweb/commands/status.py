@@ -12,6 +12,6 @@ def run(arguments: Namespace) -> None:
 
     os.environ["REIDWEB_DEMO"] = str(int(arguments.demo))
     join_running_site()
-    from care.status import site_status
+    from care.cameras.status import site_status
 
     print(json.dumps(site_status()))

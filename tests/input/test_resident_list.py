@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import UserError
-from care.resident_list import Listed, read_resident_list
+from care.residents.resident_list import Listed, read_resident_list
 from tests.support import error_line, json_lines, reidweb
 
 names = st.from_regex(r"[A-ZÉ][a-zéëñ]{1,8}(,? [A-Z]['\"]?[a-zü;-]{1,8}){1,2}", fullmatch=True)

@@ -11,13 +11,13 @@ from django.utils import timezone
 
 from analysis.methods import load_method
 from capture.messages import Batch, Envelope, ExitCrossed, LookTaken, PackedLook, Position, TrackEnd, TrackStart, encode
-from care.alerts.exits import commit_crossings, judge_exit
-from care.cameras import issue_token
-from care.enrolment import enrol
-from care.events import open_batch
-from care.matching import Matcher
+from care.cameras.configuration import issue_token
+from care.doors.exits import commit_crossings, judge_exit
+from care.intake.events import open_batch
+from care.intake.storing import record
 from care.models import Alert, Camera, Exit, Resident, Track, User
-from care.recording import record
+from care.naming.matching import Matcher
+from care.residents.enrolment import enrol
 from tests.scenery import looks_of
 
 ADA, STRANGER = (4, 1.45), (3, 1.88)  # a seed and a stature

@@ -10,8 +10,7 @@ import time_machine
 from django.urls import reverse
 from django.utils import timezone
 
-from care import duty
-from care.alerts import actions, faults
+from care.alerts import actions, duty, faults
 from care.alerts.announcing import announce
 from care.alerts.unseen import check_unseen, waking_time
 from care.models import Alert, Boot, Camera, Channel, Delivery, Resident, Site, User

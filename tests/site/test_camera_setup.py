@@ -6,10 +6,10 @@ import pytest
 from django.urls import reverse
 
 from analysis.geometry import Floor
-from care.cameras import box_settings
-from care.ingest import Link
+from care.cameras.configuration import box_settings
+from care.cameras.mounting import Mounting
+from care.intake.ingest import Link
 from care.models import Camera, Look
-from care.mounting import Mounting
 from reidweb.commands import parse
 from tests.site.conftest import somebody
 

@@ -16,14 +16,14 @@ from django.urls import reverse
 from django.utils import timezone
 from paho.mqtt.client import CallbackAPIVersion, Client
 
-from care import UserError, duty
-from care.alerts import actions
+from care import UserError
+from care.alerts import actions, duty
 from care.alerts.alarm import Alarm
 from care.alerts.announcing import announce
 from care.alerts.delivering import deliver, take_due
 from care.alerts.faults import current_faults
+from care.alerts.transports.web_push import read_subscription
 from care.models import Channel, Delivery, Resident, Site
-from care.transports.web_push import read_subscription
 from reidweb.logs import Discreet
 from reidweb.services.site import free_port
 from tests.local_servers import Phone, mosquitto, web_server

@@ -6,8 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from care.enrolment_recordings import read_uploads
 from care.models import Resident, Template, Track, Upload
+from care.residents.enrolment_recordings import read_uploads
 from tests.site.conftest import ADA, STRANGER, Box, resident
 
 FORM = {"name": "Zoë O'Neil <b>", "basis": "consent", "given_by": "Herself", "review_on": "2099-01-01"}

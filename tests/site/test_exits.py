@@ -12,9 +12,9 @@ from analysis.surroundings import scan
 from care import UserError
 from care.alerts import actions
 from care.alerts.announcing import announce
-from care.alerts.exits import judge_exit
 from care.alerts.faults import current_faults
 from care.alerts.notices import notices
+from care.doors.exits import judge_exit
 from care.models import Alert, Camera, Exit, Resident
 from simulation.world.rooms import random_room
 from simulation.world.sensor import Sensor

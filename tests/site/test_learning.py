@@ -4,8 +4,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from care import learning, retention
 from care.models import Description, Template, Track
+from care.naming import learning
+from care.records import retention
 from tests.site.conftest import ADA, STRANGER, Box
 
 

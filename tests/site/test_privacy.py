@@ -7,9 +7,9 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from care import retention
 from care.alerts import actions
 from care.models import Alert, AuditEntry, Description, Hold, Look, Resident, Site, Template, Track
+from care.records import retention
 from tests.site.conftest import ADA, STRANGER, later, sighting
 
 

@@ -6,9 +6,9 @@ import pytest
 from django.utils import timezone
 
 from capture.messages import LookTaken, PackedLook, TrackEnd, decode_look
-from care.enrolment import enrol
-from care.erasure import erase, withdraw
 from care.models import Look, Track
+from care.residents.enrolment import enrol
+from care.residents.erasure import erase, withdraw
 from tests.scenery import looks_of
 from tests.site.conftest import Box, resident
 

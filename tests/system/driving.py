@@ -100,7 +100,8 @@ def enrol(site, name, *person):
     site.run(
         "shell",
         "--command",
-        f"from care import demo, enrolment; manager = User.objects.create(username='{track}');"
+        "from care import demo; from care.residents import enrolment;"
+        f"manager = User.objects.create(username='{track}');"
         f"enrolment.enrol(demo.consenting({name!r}), [Track(id='{track}')], manager)",
     )
     return track

@@ -85,7 +85,7 @@ def test_after_an_erasure_no_file_holds_their_measurements_or_name(site):
     assert files_with(traces)
 
     erase = "erasure.erase(Resident.objects.get(name='Quillfeather'), 'test')"
-    site.run("shell", "--command", f"from care import erasure; {erase}")
+    site.run("shell", "--command", f"from care.residents import erasure; {erase}")
 
     eventually(lambda: not files_with(traces), 150)
 

@@ -116,7 +116,7 @@ def test_a_worker_enrols_from_an_uploaded_recording(site, walk_recording, tmp_pa
     site.run(
         "shell",
         "--command",
-        "from care import demo, uploads; (someone := demo.consenting('Uploaded')).save();"
+        "from care import demo; from care.residents import uploads; (someone := demo.consenting('Uploaded')).save();"
         f"uploads.take_recording(someone, open({archive!r}, 'rb'), True, 'a test')",
     )
     eventually(lambda: site.query("SELECT 1 FROM care_upload WHERE result LIKE 'Enrolled%'"))

@@ -7,8 +7,9 @@ from uuid import uuid4
 from django.db import transaction
 from django.utils import timezone
 
-from care import audit, push, queue
+from care import push, queue
 from care.models import Resident, Site, Template, Track, User
+from care.records import audit
 
 WORD = ("certainty", "resident_id", "confirmed_by_id", "denied", "visitor", "ranking", "hidden")
 

@@ -6,8 +6,9 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from care import audit, push
+from care import push
 from care.models import Delivery, Device, User
+from care.records import audit
 
 SHIFT = timedelta(hours=14)  # a phone that has gone home does not count for ever
 

@@ -11,8 +11,8 @@ from django.conf import settings
 from py_vapid import Vapid
 
 from analysis.errors import UserError
+from care.alerts.transports.message import TIMEOUT_S, Gone, Message, SendFailed
 from care.models import Device, Site
-from care.transports.message import TIMEOUT_S, Gone, Message, SendFailed
 
 TIME_TO_LIVE_S = 600  # a repeat follows sooner
 # Push services want a contact, and a site has no address. Apple's refuses a domain that does not resolve.

@@ -10,8 +10,8 @@ from analysis.default import layout
 from analysis.default.method import DefaultMethod
 from analysis.default.metric import Metric, adapt_if_better, shipped_metric
 from analysis.method import Method
-from care.blobs import from_blob
 from care.models import Site, Track
+from care.naming.blobs import from_blob
 
 
 def use_site_metric(method: Method) -> None:

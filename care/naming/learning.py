@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from care.enrolment import template_from, usable_looks
 from care.models import Resident, Site, Template
+from care.residents.enrolment import template_from, usable_looks
 
 KEPT = 10  # learned templates for each resident; the enrolled ones always stay
 APART = timedelta(hours=20)

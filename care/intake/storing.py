@@ -15,10 +15,10 @@ from analysis.sides import WALKING_M_S, side_shown
 from capture import messages
 from capture.messages import BadMessage, Batch, LookTaken, Receipt, TrackEnd, encode
 from care import bulk
-from care.blobs import to_blob
-from care.events import Arrival, Opened, locked_tracks, make_tracks, open_batch
-from care.matching import Matcher
+from care.intake.events import Arrival, Opened, locked_tracks, make_tracks, open_batch
 from care.models import Camera, Look, Position, Site, Track
+from care.naming.blobs import to_blob
+from care.naming.matching import Matcher
 
 log = logging.getLogger(__name__)
 

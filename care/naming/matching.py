@@ -14,13 +14,13 @@ from analysis.certainty import Certainty
 from analysis.look import Posture
 from analysis.method import Descriptors, Method, Sighting
 from care import bulk
-from care.blobs import to_blob
-from care.events import locked_tracks
-from care.gallery import load_people
+from care.intake.events import locked_tracks
 from care.models import Resident, Site, Track
-from care.outfit_metric import use_site_metric
-from care.template_list import TemplateList, sighting, this_transaction
-from care.track_looks import StoredLook, TrackLooks
+from care.naming.blobs import to_blob
+from care.naming.gallery import load_people
+from care.naming.outfit_metric import use_site_metric
+from care.naming.template_list import TemplateList, sighting, this_transaction
+from care.naming.track_looks import StoredLook, TrackLooks
 
 SIMILAR_SHOWN = 3
 RANKING_KEPT = 8  # so that a search for a missing resident also finds their poorer fits

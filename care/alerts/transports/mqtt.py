@@ -7,8 +7,8 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 
 from analysis.errors import UserError
+from care.alerts.transports.message import TIMEOUT_S, Message, SendFailed
 from care.models import Channel
-from care.transports.message import TIMEOUT_S, Message, SendFailed
 
 wants_resolved = True
 PORTS = {"mqtt": 1883, "mqtts": 8883}

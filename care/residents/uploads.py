@@ -10,8 +10,9 @@ from django.db import transaction
 from PIL import Image, ImageOps
 
 from analysis.errors import UserError
-from care import audit, queue
+from care import queue
 from care.models import Resident, Upload, User
+from care.records import audit
 
 MAX_RECORDING_BYTES = 200 << 20  # zipped, and again unzipped
 MAX_FRAMES = 900  # a minute

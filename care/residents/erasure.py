@@ -5,10 +5,11 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
-from care import audit, push, queue
-from care.labels import candidates
+from care import push, queue
 from care.models import Alert, Description, Look, Resident, Site, Template, Track, Upload
-from care.retention import forget_measurements
+from care.naming.labels import candidates
+from care.records import audit
+from care.records.retention import forget_measurements
 
 
 def withdraw(resident: Resident, by: audit.Actor) -> None:

@@ -12,9 +12,9 @@ from django.utils import timezone
 from PIL import Image
 
 from capture.messages import decode_look
-from care import audit
-from care.history import Search
 from care.models import Alert, Look, Resident, User
+from care.records import audit
+from care.records.history import Search
 
 HIDDEN = "[another person]"
 

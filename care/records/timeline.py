@@ -6,8 +6,8 @@ from statistics import median
 
 from django.utils import timezone
 
-from care.history import LONGEST_STAY
 from care.models import Resident, Track
+from care.records.history import LONGEST_STAY
 
 ONE_STAY = timedelta(minutes=2)  # sightings in one room that are closer than this are joined
 

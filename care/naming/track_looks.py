@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.method import Descriptor, Descriptors
 from care import bulk
-from care.blobs import from_blob
+from care.naming.blobs import from_blob
 
 FROM_EACH_END = 30  # someone who sits for hours is judged by how they came in, and by how they look now
 REMEMBERED_BYTES, REMEMBERED_S = 64 << 20, 50  # under the least time for which a site may keep a look

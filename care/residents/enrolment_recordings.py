@@ -15,12 +15,13 @@ from capture.frame import Source
 from capture.messages import PackedLook, encode
 from capture.offline import subject_tracks
 from capture.playback import open_recording
-from care import push, uploads
-from care.enrolment import MOST_LOOKS, NO_LOOKS, add_template, likeness_warning
-from care.gallery import load_people
-from care.labels import resident_names
+from care import push
 from care.models import Resident, Upload
-from care.readiness import view_name
+from care.naming.gallery import load_people
+from care.naming.labels import resident_names
+from care.residents import uploads
+from care.residents.enrolment import MOST_LOOKS, NO_LOOKS, add_template, likeness_warning
+from care.residents.readiness import view_name
 
 
 def enrol_from(source: Source, resident: Resident, method: Method, despite_likeness: bool = False) -> str:

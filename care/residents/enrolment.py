@@ -15,11 +15,11 @@ from analysis.errors import UserError
 from analysis.look import Posture
 from analysis.methods import METHODS
 from capture.messages import decode_look
-from care import audit
-from care.corrections import confirm
-from care.labels import candidates, resident_names
 from care.models import Description, Look, Resident, Site, Template, Track, User
-from care.readiness import Coverage, view_name
+from care.naming.corrections import confirm
+from care.naming.labels import candidates, resident_names
+from care.records import audit
+from care.residents.readiness import Coverage, view_name
 
 MOST_LOOKS = 60
 CROWN_ABOVE_HEAD_M = 0.11

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
-from care import mounting
+from care.alerts.duty import devices_on_duty
 from care.alerts.faults import LOW_DISK_BYTES, SLOW_QUEUE_S, free_disk_bytes
-from care.duty import devices_on_duty
+from care.cameras import mounting
+from care.cameras.status import NOT_WORKING, camera_faults
 from care.models import Boot, Channel, Exit, Site
-from care.status import NOT_WORKING, camera_faults
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from uuid import UUID
 
 from analysis.method import Claim, Day, Sighting, Template
 from care import bulk
-from care.blobs import from_blob
 from care.models import Track
+from care.naming.blobs import from_blob
 
 SWEEP_EVERY_S = 30
 AT_A_TIME = 200

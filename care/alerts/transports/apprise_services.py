@@ -1,8 +1,8 @@
 """E-mail, ntfy and a hundred other services."""
 
 from analysis.errors import UserError
+from care.alerts.transports.message import Message, SendFailed
 from care.models import Channel
-from care.transports.message import Message, SendFailed
 
 wants_resolved = False
 

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from analysis.look import Posture
 from capture.messages import ExitCrossed
-from care import mounting
-from care.events import Opened, make_tracks
+from care.cameras import mounting
+from care.intake.events import Opened, make_tracks
 from care.models import Alert, Camera, Crossing, Exit, Resident, Track
 
 PENDING_S = 0.4

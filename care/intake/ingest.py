@@ -13,10 +13,10 @@ from django.utils import timezone
 from capture import messages
 from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, Preview, encode
 from care import bulk, queue
-from care.alerts.exits import PENDING_S, commit_crossings
-from care.cameras import box_settings
-from care.events import Opened, open_batch
-from care.gaps import close_gap
+from care.cameras.configuration import box_settings
+from care.cameras.gaps import close_gap
+from care.doors.exits import PENDING_S, commit_crossings
+from care.intake.events import Opened, open_batch
 from care.models import Boot, Camera
 from care.tokens import token_hash
 

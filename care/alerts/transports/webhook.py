@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import requests
 
 from analysis.errors import UserError
+from care.alerts.transports.message import TIMEOUT_S, Message, SendFailed
 from care.models import Channel
-from care.transports.message import TIMEOUT_S, Message, SendFailed
 
 wants_resolved = True
 

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
+from care.alerts.transports import apprise_services, mqtt, webhook
+from care.alerts.transports.message import Message
 from care.models import Channel
-from care.transports import apprise_services, mqtt, webhook
-from care.transports.message import Message
 
 
 class Transport(Protocol):

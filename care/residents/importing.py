@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from care import audit, push
+from care import push
 from care.models import Resident, Site
-from care.resident_list import Listed
+from care.records import audit
+from care.residents.resident_list import Listed
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from care import bulk
-from care.labels import Names, candidates, resident_names
 from care.models import Camera, Resident, Track
-from care.spreadsheet import csv_text
+from care.naming.labels import Names, candidates, resident_names
+from care.records.spreadsheet import csv_text
 
 LONGEST_STAY = timedelta(days=1)  # in one track; it bounds a search by time
 CERTAINTIES = dict(Track.Certainty.choices)

@@ -7,8 +7,8 @@ import msgspec
 from analysis.arrays import Floats
 from analysis.method import Method, People, describe_all
 from capture.messages import decode_look
-from care.blobs import from_blob, to_blob
 from care.models import Description, Template
+from care.naming.blobs import from_blob, to_blob
 
 
 def load_people(method: Method) -> tuple[People, People]:

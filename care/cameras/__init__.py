@@ -1,0 +1,1 @@
+"""Mounting, health and gaps."""

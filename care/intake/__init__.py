@@ -1,0 +1,1 @@
+"""From a box's messages to stored tracks and looks."""

@@ -1,0 +1,1 @@
+"""Who each track is: the register, corrections and learning."""

@@ -1,0 +1,1 @@
+"""History, finding, audit and retention."""

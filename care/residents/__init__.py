@@ -1,0 +1,1 @@
+"""Import, enrolment, readiness, export and erasure."""
