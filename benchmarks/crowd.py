@@ -13,8 +13,8 @@ from analysis.method import Day, Method, Sighting, Template, Verdict, describe_a
 from benchmarks.sites import RunningSite
 from capture.messages import PackedLook, encode
 from capture.offline import subject_tracks
-from capture.progress import counted
-from simulation.experiments import crossing, people, some_room
+from evaluation.experiments import crossing, people, some_room
+from evaluation.progress import counted
 from simulation.home.cast import Member, Mobility
 
 CORES = len(os.sched_getaffinity(0))

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from analysis.methods import load_method
-from simulation.day_trial import score_day, watch
+from evaluation.day_trial import score_day, watch
 from simulation.home.day import Home
 
 if __name__ == "__main__":

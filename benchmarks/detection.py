@@ -16,7 +16,7 @@ from benchmarks.template_detector import detect_by_template
 from capture.detection import Detector
 from capture.pipeline import Follower
 from capture.playback import open_recording
-from simulation.detection_trial import score_film, score_posture
+from evaluation.detection_trial import score_film, score_posture
 from simulation.home.day import Home
 from simulation.home.rooms import Room
 from simulation.world.tableau import Activity

@@ -4,9 +4,9 @@ import argparse
 from dataclasses import replace
 
 from analysis.methods import load_method
-from capture.progress import counted
-from simulation.day_trial import enrol
-from simulation.exit_trial import LONE_CARER, LONE_VISITOR, crossings, score_exits
+from evaluation.day_trial import enrol
+from evaluation.exit_trial import LONE_CARER, LONE_VISITOR, crossings, score_exits
+from evaluation.progress import counted
 from simulation.home.cast import Role
 from simulation.home.day import Home
 

@@ -9,7 +9,7 @@ import numpy as np
 from analysis.method import Claim, Sighting, describe_all
 from analysis.methods import load_method
 from capture.offline import subject_tracks
-from simulation.experiments import METHODS, crossing, people, some_room
+from evaluation.experiments import METHODS, crossing, people, some_room
 from simulation.home.cast import Mobility
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from analysis.methods import load_method
 from benchmarks.detection import follow
-from capture.identify import identify
+from evaluation.identify import identify
 
 Key = tuple[str, int]  # a recording and a track
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from analysis.errors import UserError
 
 if TYPE_CHECKING:
-    from capture.trial import Result
+    from evaluation.trial import Result
 
 COLUMNS = {
     "frame_rank1": "look r1",
@@ -53,12 +53,12 @@ def run(arguments: Namespace) -> None:
 
 
 def _results(arguments: Namespace) -> Iterable["Result"]:
-    from capture.trial import folder_results
-    from capture.viper import viper_results
+    from evaluation.trial import folder_results
+    from evaluation.viper import viper_results
 
     folder = arguments.folder
     if arguments.data == "simulated":
-        from simulation.experiments import simulated_results
+        from evaluation.experiments import simulated_results
 
         if not 3 <= arguments.people <= 500:
             raise UserError("--people must be from 3 to 500")

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from analysis.methods import load_method
-    from capture.identify import identify
+    from evaluation.identify import identify
 
     for line in identify(load_method(arguments.method, arguments.prototypes), arguments.gallery, arguments.recordings):
         print(json.dumps(line))

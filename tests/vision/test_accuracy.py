@@ -11,9 +11,9 @@ from analysis.default.outfit import describe_clothes
 from analysis.default.shape import WEIGHTS, ShapeReader, information
 from analysis.look import Quality
 from analysis.method import Verdict
-from analysis.metrics import Tally
-from simulation.day_trial import score_day, watch
-from simulation.experiments import appearance_paper, on_foot
+from evaluation.day_trial import score_day, watch
+from evaluation.experiments import appearance_paper, on_foot
+from evaluation.metrics import Tally
 from simulation.fabrics import generated_people
 from simulation.home.day import Home
 from tests.scenery import looks_of

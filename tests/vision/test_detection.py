@@ -11,7 +11,7 @@ from capture.messages import Settings
 from capture.pipeline import Follower, scenes
 from capture.server import Server
 from capture.spool import Spool
-from simulation.detection_trial import score_film, score_posture
+from evaluation.detection_trial import score_film, score_posture
 from simulation.home.day import Home
 from simulation.home.rooms import Room
 from simulation.people import poses

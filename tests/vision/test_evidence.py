@@ -10,7 +10,7 @@ from analysis.default.method import DefaultMethod
 from analysis.default.outfit import describe_clothes
 from analysis.default.shape import DIMENSIONS, TODAY, fuse, same_body
 from analysis.method import Sighting
-from analysis.replay import Replay
+from evaluation.judging import Replay
 from simulation.fabrics import generated_people
 
 method = DefaultMethod()

@@ -10,11 +10,11 @@ from analysis.errors import UserError
 from analysis.look import Look
 from analysis.method import Day, Descriptors, Method, Sighting, Template, Verdict, describe_all
 from analysis.methods import METHODS, load_method
-from analysis.metrics import Tally
 from capture.frame import Source
 from capture.offline import enrolled_templates, person_folders, subfolders, subject_tracks
 from capture.playback import open_recording
-from capture.progress import counted
+from evaluation.metrics import Tally
+from evaluation.progress import counted
 
 SPLITS = 20
 Result = tuple[str, str, Tally]  # the experiment, the method, and how it did

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from analysis.method import Descriptor, Method, People, Sighting
-from analysis.replay import Replay
 from capture.offline import enrolled_templates, subject_tracks
 from capture.pipeline import Follower, LookCutter
-from capture.progress import counted
-from simulation.detection_trial import pairs
+from evaluation.detection_trial import pairs
+from evaluation.judging import Replay
+from evaluation.progress import counted
 from simulation.home.cast import Member, Mobility, Role
 from simulation.home.day import Home
 from simulation.home.rooms import Room

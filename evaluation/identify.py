@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from analysis.method import Claim, Descriptors, Method, People, Sighting, Verdict, describe_all
-from analysis.replay import Replay
 from capture.offline import enrolled_templates, person_folders, subject_tracks
 from capture.pipeline import recording_looks
 from capture.playback import open_recording
+from evaluation.judging import Replay
 
 log = logging.getLogger(__name__)
 

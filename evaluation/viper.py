@@ -11,10 +11,10 @@ from analysis.arrays import Colour, Floats, Mask
 from analysis.default.metric import shipped_metric
 from analysis.default.outfit import STRIPES, WIDTH, describe_clothes
 from analysis.errors import UserError
-from analysis.metrics import Tally
 from capture.images import image_files, read_colour
-from capture.progress import counted
-from capture.trial import Result
+from evaluation.metrics import Tally
+from evaluation.progress import counted
+from evaluation.trial import Result
 
 SIZE = 48, 128
 SHOULDER_ROW = 20

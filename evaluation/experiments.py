@@ -10,10 +10,10 @@ import numpy as np
 from analysis.geometry import Floor
 from analysis.method import Claim, Sighting, Verdict, describe_all
 from analysis.methods import load_method
-from analysis.metrics import Tally
 from capture.offline import subject_tracks
-from capture.progress import counted
-from capture.trial import Result, Trial
+from evaluation.metrics import Tally
+from evaluation.progress import counted
+from evaluation.trial import Result, Trial
 from simulation.home.cast import Member, Mobility, Role, aid, dressed
 from simulation.home.day import ENROLMENT_DAY, Home
 from simulation.home.rooms import Room

@@ -1,0 +1,1 @@
+"""The offline commands, and the trials that measure the product. No Django."""
