@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from capture.messages import Exit
+from capture.messages import Door
 from capture.tracker import Track
 
 INSIDE_M = 0.1  # a track must have been this far inside before it can leave
@@ -17,7 +17,7 @@ class ExitWatch:
     def __init__(self) -> None:
         self._inside: dict[int, set[int]] = {}  # for each track, the exits that it is known to be inside
 
-    def crossed(self, track: Track, exits: tuple[Exit, ...], ended: bool) -> list[Exit]:
+    def crossed(self, track: Track, exits: tuple[Door, ...], ended: bool) -> list[Door]:
         inside = self._inside.pop(track.number, set()) if ended else self._inside.setdefault(track.number, set())
         crossed = []
         for door in exits:

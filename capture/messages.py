@@ -132,12 +132,28 @@ class LookTaken(Message, frozen=True):
 
 
 class ExitCrossed(Message, frozen=True):
+    """A passage out. These names are in stored spools."""
+
     track: UUID
-    exit: Count
-    alone: bool  # false if it may have been two people
+    exit: Count  # the door
+    alone: bool  # false if this one track may have been two people
 
 
-Event = TrackStart | Position | TrackEnd | LookTaken | ExitCrossed
+class CameIn(Message, frozen=True):
+    """A passage in."""
+
+    track: UUID
+    door: Count
+
+
+class Lingered(Message, frozen=True):
+    """Someone has stayed close to a door, on the inside."""
+
+    track: UUID
+    door: Count
+
+
+Event = TrackStart | Position | TrackEnd | LookTaken | ExitCrossed | CameIn | Lingered
 
 
 class Envelope(msgspec.Struct, frozen=True):
@@ -194,7 +210,7 @@ Upward = Hello | Heartbeat | Batch | Preview
 # From the server.
 
 
-class Exit(msgspec.Struct, frozen=True):
+class Door(msgspec.Struct, frozen=True):
     """A threshold on the floor. Someone walking out has `left` on their left."""
 
     id: int
@@ -203,7 +219,7 @@ class Exit(msgspec.Struct, frozen=True):
 
 
 class Settings(Message, frozen=True):
-    exits: tuple[Exit, ...] = ()
+    exits: tuple[Door, ...] = ()
     masks: tuple[tuple[tuple[Share, Share], ...], ...] = ()  # polygons over the picture, in which nothing is seen
     colour_preview: bool = False
     presence_only: bool = False  # send no looks

@@ -9,7 +9,7 @@ import numpy as np
 from analysis.look import Look, Posture
 from analysis.method import Day, Method, Sighting, describe_all
 from capture.exits import ExitWatch, is_alone
-from capture.messages import Exit
+from capture.messages import Door
 from capture.pipeline import LookCutter, scenes
 from simulation.home import layout
 from simulation.home.cast import Member, Mobility, Role
@@ -66,7 +66,7 @@ def cases(home: Home, each: int) -> Iterator[tuple[str, Group]]:
 def crossings(home: Home, each: int) -> Iterator[tuple[str, list[Crossing]]]:
     stage = layout.build_stage(Room.HALL, home.seed, not home.night, home.shrink)
     left, right = layout.exit_threshold()
-    door = Exit(1, (left[0], left[1]), (right[0], right[1]))
+    door = Door(1, (left[0], left[1]), (right[0], right[1]))
     for number, (case, group) in enumerate(cases(home, each)):
 
         def actors_at(time_s: float, group: Group = group) -> list[Actor]:
@@ -77,7 +77,7 @@ def crossings(home: Home, each: int) -> Iterator[tuple[str, list[Crossing]]]:
         yield case, list(_watch(replace(film, give_floor=True), door))
 
 
-def _watch(film: Film, door: Exit) -> Iterator[Crossing]:
+def _watch(film: Film, door: Door) -> Iterator[Crossing]:
     watch, cutter, looks = ExitWatch(), LookCutter(), defaultdict(list)
     for scene in scenes(film):
         for picked in cutter.step(scene):

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from analysis.methods import load_method
 from care.demo import consenting
-from care.models import Camera, Exit, Resident, Site, Track
+from care.models import Camera, Door, Resident, Site, Track
 from care.residents.enrolment_recordings import enrol_from
 from simulation.home.cast import Mobility
 from simulation.home.day import Home
@@ -20,7 +20,7 @@ def furnish() -> None:
     Track.objects.all().delete()  # The day starts again.
     hall = Camera.objects.get(name=Room.HALL)
     drawn = {"threshold": exit_threshold(), "tested_at": timezone.now()}
-    Exit.objects.update_or_create(camera=hall, name="the front door", defaults=drawn)
+    Door.objects.update_or_create(camera=hall, name="the front door", defaults=drawn)
     Site.set(name="Simulated home", contact="the nurse on call (simulated)")
     home = Home()
     for number, member in enumerate(home.enrolled, 1):

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from analysis.errors import UserError
 from care import push
-from care.models import Alert, Exit, Resident, User
+from care.models import Alert, Door, Resident, User
 from care.records import audit
 
 SNOOZE = timedelta(minutes=15)
@@ -35,13 +35,13 @@ def resolve(alert: Alert, outcome: str, note: str, by: User) -> None:
         Resident.objects.filter(pk=alert.resident_id or 0).update(expected_since=now)
 
 
-def snoozable(alert: Alert) -> Resident | Exit | None:
+def snoozable(alert: Alert) -> Resident | Door | None:
     """A door only if nobody who must not leave alone can have gone through it."""
     if alert.kind != Alert.Kind.EXIT:
         return alert.resident
     if alert.harmless:
-        return alert.exit
-    named = {crossing.track.resident for crossing in alert.crossings.all()}
+        return alert.door
+    named = {passage.track.resident for passage in alert.passages.all()}
     return named.pop() if len(named) == 1 else None
 
 
@@ -54,7 +54,7 @@ def snooze(alert: Alert, by: User) -> None:
         snooze_subject(subject, by)
 
 
-def snooze_subject(subject: Resident | Exit, by: User, on: bool = True) -> None:
+def snooze_subject(subject: Resident | Door, by: User, on: bool = True) -> None:
     """A snoozed resident may leave alone, and a snoozed door does not fire for just anyone."""
     subject.snoozed_until = timezone.now() + SNOOZE if on else None
     subject.save(update_fields=["snoozed_until"])

@@ -12,7 +12,7 @@ from django.utils import timezone
 from care.alerts.duty import anyone_reachable
 from care.cameras import mounting
 from care.cameras.status import NOT_WORKING
-from care.models import Alert, Boot, Camera, Channel, Exit, Resident, Site
+from care.models import Alert, Boot, Camera, Channel, Door, Resident, Site
 
 LOW_DISK_BYTES = 1 << 30
 SLOW_QUEUE_S = 10
@@ -64,7 +64,7 @@ def current_faults() -> Iterator[Fault]:
     for camera in Camera.objects.filter(retired=False, heard_at__isnull=False):
         if camera.fault:
             yield Fault(f"camera {camera.pk}", f"{camera.room} is NOT WATCHED. {camera.fault}", 5)
-    for door in Exit.objects.select_related("camera"):
+    for door in Door.objects.select_related("camera"):
         if mounting.knocked(door):
             yield Fault(f"exit {door.pk}", f"The camera on {door.name} has moved. {mounting.AFTER_A_KNOCK}", 10)
     recent = Boot.objects.filter(dropped__gt=0, heard_at__gt=timezone.now() - DROPS_TOLD_FOR)

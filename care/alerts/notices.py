@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone
 
-from care.models import Alert, Crossing, Track
+from care.models import Alert, Passage, Track
 from care.naming.labels import Names, candidates, label, resident_names
 
 
@@ -23,8 +23,8 @@ def notices(alerts: Iterable[Alert]) -> list[Notice]:
     alerts = list(alerts)
     if not alerts:
         return []
-    crossings = Crossing.objects.select_related("track").defer("track__template", "track__silhouette").order_by("pk")
-    prefetch_related_objects(alerts, Prefetch("crossings", crossings))
+    passages = Passage.objects.select_related("track").defer("track__template", "track__silhouette").order_by("pk")
+    prefetch_related_objects(alerts, Prefetch("passages", passages))
     names = resident_names()
     return [_notice(alert, names) for alert in alerts]
 
@@ -37,10 +37,10 @@ def _notice(alert: Alert, names: Names) -> Notice:
     if alert.resident_id:
         title = f"{names.get(alert.resident_id, 'Someone')} has not been seen"
         return Notice(alert, title, f"No sighting since {when}.", [], [alert.resident_id])
-    crossings = alert.crossings.all()
-    tracks = list(dict.fromkeys(crossing.track for crossing in crossings))
+    passages = alert.passages.all()
+    tracks = list(dict.fromkeys(passage.track for passage in passages))
     detail = [f"At {when}.", *(f"{label(track, names)}." for track in tracks)]
-    if len(tracks) == 1 and not all(crossing.alone for crossing in crossings):
+    if len(tracks) == 1 and not all(passage.alone for passage in passages):
         detail.append("They may not have been alone.")
     if alert.late:
         detail.append("This alert reached the server late.")

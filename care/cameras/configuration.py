@@ -7,7 +7,7 @@ from django.db import transaction
 
 from capture.messages import Settings
 from care import bulk, push
-from care.models import Camera, Exit, Look
+from care.models import Camera, Door, Look
 from care.tokens import token_hash
 
 
@@ -22,12 +22,12 @@ def issue_token(camera: Camera) -> str:
 
 def retire(camera: Camera) -> None:
     issue_token(camera)
-    camera.exits.all().delete()
+    camera.doors.all().delete()
     Camera.objects.filter(pk=camera.pk).update(retired=True, name=f"{camera.name[:60]} (removed {camera.pk})")
 
 
 def box_settings(camera: Camera) -> Settings:
-    doors = bulk.load(Exit, ["threshold"], "camera_id = %s ORDER BY id", camera.pk)
+    doors = bulk.load(Door, ["threshold"], "camera_id = %s ORDER BY id", camera.pk)
     exits = [{"id": door.pk, "left": door.threshold[0], "right": door.threshold[1]} for door in doors]
     modes = {"colour_preview": camera.colour_pictures, "presence_only": camera.presence_only}
     return msgspec.convert({"exits": exits, "masks": camera.masks, **modes}, Settings)

@@ -8,7 +8,7 @@ from care.alerts.duty import devices_on_duty
 from care.alerts.faults import LOW_DISK_BYTES, SLOW_QUEUE_S, free_disk_bytes
 from care.cameras import mounting
 from care.cameras.status import NOT_WORKING, camera_faults
-from care.models import Boot, Channel, Exit, Site
+from care.models import Boot, Channel, Door, Site
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def camera_checks(site: Site) -> list[Check]:
         words = f"NOT WATCHED. {fault}" if fault else f"Watching at {camera.fps:.0f} frames a second."
         lost = f" Its box has given up {dropped[camera.pk]} messages." if dropped.get(camera.pk) else ""
         checks.append(Check(camera.name, not fault, words + lost))
-    for door in Exit.objects.select_related("camera"):
+    for door in Door.objects.select_related("camera"):
         tested = mounting.tested(door)
         checks.append(Check(f"Exit: {door}", tested, "Tested." if tested else f"NOT TESTED. {mounting.cure(door)}"))
     return checks or [Check("Cameras", False, "There are none yet. Add one on the Cameras page.")]

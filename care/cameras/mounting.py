@@ -9,7 +9,7 @@ import numpy as np
 from analysis.errors import UserError
 from analysis.geometry import Floor, Lens
 from analysis.surroundings import turned
-from care.models import Camera, Exit
+from care.models import Camera, Door
 
 Point = Sequence[float]  # on the picture, in shares of its width and height
 
@@ -65,7 +65,7 @@ class Mounting:
         return column, row
 
     def threshold(self, ends: Sequence[Point], toward_camera: bool) -> list[list[float]]:
-        """As in capture.messages.Exit."""
+        """As in capture.messages.Door."""
         columns, rows = np.array(ends, float).T
         rays = self.lens.unproject(columns, rows, np.ones(2))
         falls = rays @ self.floor.up
@@ -79,14 +79,14 @@ class Mounting:
         ordered: list[list[float]] = (spots[::-1] if leads_away == toward_camera else spots).round(3).tolist()
         return ordered
 
-    def way_out(self, door: Exit) -> list[Point]:
+    def way_out(self, door: Door) -> list[Point]:
         """From half a metre inside an exit to half a metre outside it."""
         left, right = np.array(door.threshold)
         outward = (right - left)[::-1] * (-1, 1) / math.dist(left, right)
         return [self.on_picture((left + right) / 2 + step_m * outward) for step_m in (-0.5, 0.5)]
 
 
-def knocked(door: Exit) -> bool:
+def knocked(door: Door) -> bool:
     """Whether its camera has moved, so that it may no longer lie in the doorway."""
     if door.surroundings and door.camera.surroundings and turned(door.surroundings, door.camera.surroundings):
         return True
@@ -96,10 +96,10 @@ def knocked(door: Exit) -> bool:
     return math.degrees(math.dist(then[:3], now[:3])) > KNOCKED_DEG or abs(then[3] - now[3]) > KNOCKED_M
 
 
-def tested(door: Exit) -> bool:
+def tested(door: Door) -> bool:
     return door.tested_at is not None and not knocked(door)
 
 
-def cure(door: Exit) -> str:
+def cure(door: Door) -> str:
     """For one that is not `tested`."""
     return f"Its camera has moved. {AFTER_A_KNOCK}" if knocked(door) else "Walk out of it, to raise an alert."

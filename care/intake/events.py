@@ -15,7 +15,7 @@ LIGHT_FIELDS = [field.attname for field in Track._meta.concrete_fields if field.
 
 
 @dataclass(frozen=True)
-class Arrival:
+class Received:
     key: Key
     at: datetime
     event: Event
@@ -23,15 +23,15 @@ class Arrival:
 
 @dataclass
 class Opened:
-    arrivals: list[Arrival]
+    events: list[Received]
     refused: list[tuple[Key, str]]
 
-    def refuse(self, arrival: Arrival, reason: str) -> None:
-        self.arrivals = [other for other in self.arrivals if other is not arrival]
-        self.refused.append((arrival.key, reason))
+    def refuse(self, received: Received, reason: str) -> None:
+        self.events = [other for other in self.events if other is not received]
+        self.refused.append((received.key, reason))
 
     def receipt(self) -> Receipt:
-        return Receipt([arrival.key for arrival in self.arrivals], self.refused)
+        return Receipt([received.key for received in self.events], self.refused)
 
 
 def open_batch(envelopes: Iterable[Envelope], offsets_s: Mapping[UUID, float]) -> Opened:
@@ -42,8 +42,8 @@ def open_batch(envelopes: Iterable[Envelope], offsets_s: Mapping[UUID, float]) -
                 raise BadMessage("its boot was not in the Hello")
             # A sighting dated in the future would look fresh for ever.
             at_s = max(now_s - MAX_AGE_S, min(now_s, envelope.time_s + offsets_s[envelope.boot]))
-            opened.arrivals.append(
-                Arrival(envelope.key, datetime.fromtimestamp(at_s, UTC), decode_event(envelope.event))
+            opened.events.append(
+                Received(envelope.key, datetime.fromtimestamp(at_s, UTC), decode_event(envelope.event))
             )
         except BadMessage as error:
             opened.refused.append((envelope.key, str(error)))
@@ -52,16 +52,16 @@ def open_batch(envelopes: Iterable[Envelope], offsets_s: Mapping[UUID, float]) -
 
 def make_tracks(camera: Camera, opened: Opened) -> list[UUID]:
     """Any event may be the first of its track to arrive. Those for another camera's track are refused."""
-    times = {arrival.event.track: arrival.at for arrival in opened.arrivals}
+    times = {received.event.track: received.at for received in opened.events}
     query = "SELECT id, camera_id FROM care_track WHERE id = ANY(%s)"
     owners = dict(bulk.rows(query, list(times)))
     if missing := sorted(times.keys() - owners.keys()):
         facts = {"camera_id": camera.pk, "room": camera.room}
         bulk.insert_new([Track(id=id, started_at=times[id], seen_at=times[id], **facts) for id in missing])
         owners |= dict(bulk.rows(query, missing))
-    for arrival in opened.arrivals:
-        if owners.get(arrival.event.track) != camera.pk:
-            opened.refuse(arrival, "the track belongs to another camera")
+    for received in opened.events:
+        if owners.get(received.event.track) != camera.pk:
+            opened.refuse(received, "the track belongs to another camera")
     return [id for id, owner in owners.items() if owner == camera.pk]
 
 

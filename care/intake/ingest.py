@@ -15,7 +15,7 @@ from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, P
 from care import bulk, queue
 from care.cameras.configuration import box_settings
 from care.cameras.gaps import close_gap
-from care.doors.exits import PENDING_S, commit_crossings
+from care.doors.exits import PENDING_S, commit_passages
 from care.intake.events import Opened, open_batch
 from care.models import Boot, Camera
 from care.tokens import token_hash
@@ -122,10 +122,10 @@ class Link:
     def _take(self, batch: Batch) -> Outcome:
         """Exits are committed here, so that they fire with every worker dead. The rest goes to a worker."""
         small = [envelope for envelope in batch.envelopes if len(envelope.event) <= MAX_EXIT_BYTES]
-        arrivals = open_batch(small, self._offsets_s).arrivals
-        crossings = Opened([arrival for arrival in arrivals if isinstance(arrival.event, ExitCrossed)], [])
-        done = {arrival.key for arrival in crossings.arrivals}
-        alerts = commit_crossings(self._camera, crossings) if done else []
+        opened = open_batch(small, self._offsets_s).events
+        passages = Opened([received for received in opened if isinstance(received.event, ExitCrossed)], [])
+        done = {received.key for received in passages.events}
+        alerts = commit_passages(self._camera, passages) if done else []
         for alert in alerts:
             queue.send("judge_exit", alert, priority=queue.Priority.URGENT)
         if rest := [envelope for envelope in batch.envelopes if envelope.key not in done]:
@@ -134,7 +134,7 @@ class Link:
             newest_s = max(envelope.time_s + self._offsets_s.get(envelope.boot, 0) for envelope in rest)
             priority = queue.Priority.LIVE if time.time() - newest_s < messages.LIVE_S else queue.Priority.BACKLOG
             queue.send("record_batch", self.camera_id, offsets_s, priority=priority, parcel=encode(Batch(rest)))
-        return Outcome([encode(crossings.receipt())] if done else [], alert_in_s=PENDING_S if alerts else None)
+        return Outcome([encode(passages.receipt())] if done else [], alert_in_s=PENDING_S if alerts else None)
 
     def _limit_rate(self, size: int) -> None:
         now_s = time.monotonic()

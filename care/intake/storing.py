@@ -15,7 +15,8 @@ from analysis.sides import WALKING_M_S, side_shown
 from capture import messages
 from capture.messages import BadMessage, Batch, LookTaken, Receipt, TrackEnd, encode
 from care import bulk
-from care.intake.events import Arrival, Opened, locked_tracks, make_tracks, open_batch
+from care.doors.arrivals import commit_arrivals
+from care.intake.events import Opened, Received, locked_tracks, make_tracks, open_batch
 from care.models import Camera, Look, Position, Site, Track
 from care.naming.blobs import to_blob
 from care.naming.matching import Matcher
@@ -47,14 +48,15 @@ def _record(matcher: Matcher, camera: Camera, opened: Opened) -> tuple[Receipt, 
     looks = [] if camera.presence_only else _described_looks(matcher.method, camera, opened)
     with transaction.atomic():
         tracks, positions = {track.id: track for track in locked_tracks(make_tracks(camera, opened))}, []
-        for arrival in opened.arrivals:
-            track = tracks[arrival.event.track]
-            track.started_at, track.seen_at = min(track.started_at, arrival.at), max(track.seen_at, arrival.at)
-            track.ended |= isinstance(arrival.event, TrackEnd)
-            if isinstance(arrival.event, messages.Position) and not track.erased:
-                spot = dict(zip(("across_m", "ahead_m"), arrival.event.spot, strict=True))
-                positions.append(Position(track_id=track.id, sequence=arrival.key[1], at=arrival.at, **spot))
+        for received in opened.events:
+            track = tracks[received.event.track]
+            track.started_at, track.seen_at = min(track.started_at, received.at), max(track.seen_at, received.at)
+            track.ended |= isinstance(received.event, TrackEnd)
+            if isinstance(received.event, messages.Position) and not track.erased:
+                spot = dict(zip(("across_m", "ahead_m"), received.event.spot, strict=True))
+                positions.append(Position(track_id=track.id, sequence=received.key[1], at=received.at, **spot))
         looks = [look for look in looks if look.track_id in tracks and not tracks[look.track_id].erased]
+        commit_arrivals(camera, opened)
         bulk.insert_new(positions)
         bulk.insert_new(looks)
         looked_at = {look.track_id for look in looks}
@@ -66,17 +68,17 @@ def _record(matcher: Matcher, camera: Camera, opened: Opened) -> tuple[Receipt, 
 def _described_looks(method: Method, camera: Camera, opened: Opened) -> list[Look]:
     """Done before any row is locked, since this is the slow part."""
     looks, now = [], timezone.now()
-    for arrival in opened.arrivals:
-        fresh = (now - arrival.at).total_seconds() < 3600  # under the least that a site may keep looks for
-        if isinstance(arrival.event, LookTaken) and (fresh or now - arrival.at < Site.get().look_life):
+    for received in opened.events:
+        fresh = (now - received.at).total_seconds() < 3600  # under the least that a site may keep looks for
+        if isinstance(received.event, LookTaken) and (fresh or now - received.at < Site.get().look_life):
             try:
-                looks.append(_described(method, camera, arrival, arrival.event))
+                looks.append(_described(method, camera, received, received.event))
             except BadMessage as error:
-                opened.refuse(arrival, str(error))
+                opened.refuse(received, str(error))
     return looks
 
 
-def _described(method: Method, camera: Camera, arrival: Arrival, event: LookTaken) -> Look:
+def _described(method: Method, camera: Camera, received: Received, event: LookTaken) -> Look:
     look = event.look.unpack()
     descriptor, small = method.describe(look), thinned(look)
     if descriptor is not None and not np.isfinite(descriptor).all():
@@ -84,8 +86,8 @@ def _described(method: Method, camera: Camera, arrival: Arrival, event: LookTake
     picture = silhouette(small)
     return Look(
         track_id=event.track,
-        sequence=arrival.key[1],
-        at=arrival.at,
+        sequence=received.key[1],
+        at=received.at,
         packed=encode(event.look.without_colour()),
         merit=look.merit,
         silhouette=picture.png,

@@ -1,7 +1,8 @@
 from care.models.access import ApiToken, AuditEntry, User
-from care.models.alerts import Alert, Crossing
-from care.models.cameras import Boot, Camera, Exit, Gap
+from care.models.alerts import Alert
+from care.models.cameras import Boot, Camera, Door, Gap
 from care.models.deliveries import Channel, Delivery, Device
+from care.models.doors import Passage
 from care.models.people import Description, Resident, Template, Upload
 from care.models.site import Hold, Site
 from care.models.tracks import Look, Position, Track
@@ -13,14 +14,14 @@ __all__ = [
     "Boot",
     "Camera",
     "Channel",
-    "Crossing",
     "Delivery",
     "Description",
     "Device",
-    "Exit",
+    "Door",
     "Gap",
     "Hold",
     "Look",
+    "Passage",
     "Position",
     "Resident",
     "Site",

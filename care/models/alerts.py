@@ -5,9 +5,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from care.models.access import User
-from care.models.cameras import Exit
+from care.models.cameras import Door
 from care.models.people import Resident
-from care.models.tracks import Track
 
 REPEAT_UNCLAIMED = timedelta(seconds=60)
 ESCALATE_AFTER = timedelta(minutes=3)
@@ -45,7 +44,7 @@ class Alert(models.Model):
     at = models.DateTimeField()  # when it happened
     raised_at = models.DateTimeField()  # until then it is pending, and a worker may cancel it
     cancelled = models.BooleanField(default=False)
-    exit = models.ForeignKey(Exit, models.SET_NULL, null=True)
+    door = models.ForeignKey(Door, models.SET_NULL, null=True)
     resident = models.ForeignKey(Resident, models.CASCADE, null=True, related_name="alerts")  # who is not seen
     subject = models.CharField(max_length=500)  # the door's name, or the fault in words
     cause = models.CharField(max_length=60, blank=True)  # set while it lasts, so it makes one alert
@@ -98,20 +97,3 @@ class Alert(models.Model):
             return f"unclaimed {(now - self.raised_at) // REPEAT_UNCLAIMED}"
         repeats = (now - self.claimed_at) // REPEAT_CLAIMED
         return f"claimed {repeats}" if repeats > 0 else ""
-
-
-class Crossing(models.Model):
-    """One track's way out. People who leave together share an alert."""
-
-    # The message's key, so that a repeat raises nothing more.
-    boot = models.UUIDField()
-    sequence = models.BigIntegerField()
-    alert = models.ForeignKey(Alert, models.CASCADE, related_name="crossings")
-    track = models.ForeignKey(Track, models.CASCADE, related_name="crossings")
-    alone = models.BooleanField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["track", "boot", "sequence"], name="one_crossing")]
-
-    def __str__(self) -> str:
-        return f"crossing {self.pk}"

@@ -72,15 +72,15 @@ class Gap(models.Model):
         return f"gap {self.pk}"
 
 
-class Exit(models.Model):
+class Door(models.Model):
     class ForAnyone(models.TextChoices):
         NEVER = "never", "Only if it might be a resident who must not leave alone"
         NIGHT = "night", "For anyone from 20:00 to 08:00"
         ALWAYS = "always", "For anyone, always"
 
-    camera = models.ForeignKey(Camera, models.CASCADE, related_name="exits")
+    camera = models.ForeignKey(Camera, models.CASCADE, related_name="doors")
     name = models.CharField(max_length=80, help_text="As it ends “Someone left by …”, such as “the front door”.")
-    threshold = models.JSONField()  # two spots on the floor, as in capture.messages.Exit
+    threshold = models.JSONField()  # two spots on the floor, as in capture.messages.Door
     # The camera's, when it was drawn.
     floor = models.JSONField(null=True)
     surroundings = models.JSONField(null=True)

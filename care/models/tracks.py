@@ -43,6 +43,7 @@ class Track(models.Model):
     similar = models.JSONField(default=list)  # the best few [track id, score]
     hidden = models.BooleanField(default=False)  # of staff, or of someone erased
     # As in analysis.method.Verdict.
+    occupant = models.BigIntegerField(null=True)
     evidence = models.JSONField(default=dict)
     claim = models.JSONField(default=dict)
     teaches = models.BooleanField(default=False)
@@ -52,6 +53,7 @@ class Track(models.Model):
     confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, db_index=False)
     denied = models.JSONField(default=list)  # the ids of residents whom it is not
     visitor = models.BooleanField(default=False)
+    word_on_all = models.BooleanField(default=False, db_default=False)  # a denial holds for its whole occupant
     undo = models.JSONField(null=True)  # these fields, before the latest word
     needs_judging = models.BooleanField(default=False)
 

@@ -11,7 +11,7 @@ from care import push, queue
 from care.models import Resident, Site, Template, Track, User
 from care.records import audit
 
-WORD = ("certainty", "resident_id", "confirmed_by_id", "denied", "visitor", "ranking", "hidden")
+WORD = ("certainty", "resident_id", "confirmed_by_id", "denied", "visitor", "word_on_all", "ranking", "hidden")
 
 
 def confirm(track: Track, resident: Resident, by: User) -> None:
@@ -32,8 +32,9 @@ def deny(track: Track, resident: Resident, by: User) -> None:
         audit.note(by, f"Said that sighting {track} is someone else", resident)
 
 
-def call_visitor(track: Track, by: User) -> None:
+def call_visitor(track: Track, by: User, on_all: bool = False) -> None:
     with _correcting(track) as track:
+        track.word_on_all = on_all
         audit.note(by, f"Said that sighting {track} is a visitor", track.resident_id)
         _unname(track)
         track.visitor, track.confirmed_by, track.ranking = True, by, []

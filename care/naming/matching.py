@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from analysis.certainty import Certainty
+from analysis.exit_rule import Leaver, Roll
 from analysis.look import Posture
 from analysis.method import Descriptors, Method, Sighting
 from care import bulk
@@ -82,6 +83,16 @@ class Matcher:
         if descriptors is None or track.listed_in is None:
             return set()
         return self._list.day.excluded_at_door(sighting(track, self.method.template(descriptors)), descriptors)
+
+    def leaver(self, track: Track, roll: Roll) -> Leaver:
+        """Who may be going out with this track."""
+        excluded = self.excluded_at_door(track)
+        chances = {id: float(id not in excluded or id == track.resident_id) for id in roll.residents}
+        return Leaver({id: n / max(sum(chances.values()), 1) for id, n in chances.items()} if excluded else None)
+
+    def in_doubt(self, arrival: Track, roll: Roll) -> list[int]:
+        """The residents whom no camera can rule out, and who may have just come in with this track."""
+        return [each.person for each in roll.absences if each.person not in self._enrolled]
 
     def revisit(self, also: Iterable[UUID] = (), rounds: int = 1) -> list[Track]:
         """Judge again the tracks that recent results bear on."""

@@ -8,7 +8,7 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from analysis.colour_words import COLOUR_WORDS, MISTAKEN_FOR
-from care.models import Alert, Crossing, Resident, Track
+from care.models import Alert, Passage, Resident, Track
 
 LOOK_BACK = timedelta(hours=12)  # for someone who has never been named
 COLOURS = COLOUR_WORDS  # for the form, which may not import `analysis`
@@ -25,12 +25,12 @@ class Finding:
     def after(cls, resident: Resident, last: Track | None, since: datetime | None = None) -> "Finding":
         return cls(resident, since or (last.started_at if last else timezone.now() - LOOK_BACK))
 
-    def exits(self) -> list[Crossing]:
+    def exits(self) -> list[Passage]:
         """Also those that raised no alert. No filter hides one, nor does a later name hide one that is unresolved."""
         unresolved = list(Alert.objects.open().values_list("pk", flat=True))
         wanted = Q(alert__at__gte=self.since) | Q(alert__id__in=unresolved)
-        crossings = Crossing.objects.filter(wanted).select_related("alert", "track")
-        return list(crossings.defer("track__template", "track__silhouette").order_by("-alert__at")[:MOST_EXITS])
+        passages = Passage.objects.filter(wanted, way=Passage.Way.OUT).select_related("alert", "track")
+        return list(passages.defer("track__template", "track__silhouette").order_by("-alert__at")[:MOST_EXITS])
 
     def sightings(self, colour: str = "", wheelchair: bool | None = None) -> QuerySet[Track]:
         """Best fit first. A filter keeps those that it cannot judge, such as sightings in the dark."""

@@ -8,7 +8,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from care.models import Alert, AuditEntry, Boot, Crossing, Delivery, Device, Gap, Hold, Look, Position, Site, Track
+from care.models import Alert, AuditEntry, Boot, Delivery, Device, Gap, Hold, Look, Passage, Position, Site, Track
 
 AUTOMATIC_BACKUP_LIFE = timedelta(days=14)
 AT_A_TIME = 20_000  # more than 300 people bring in a minute
@@ -33,7 +33,7 @@ def _forget_measurements(limit: datetime, stranger_limit: datetime) -> None:
     Track.objects.filter(ended=False, seen_at__lt=limit).update(ended=True)  # Their boxes died.
     forget_measurements(listed.filter(ruled_out=True, seen_at__lt=stranger_limit))
     staff = Track.objects.filter(resident__staff=True, seen_at__lt=stranger_limit)
-    _delete_some(staff.exclude(crossings__alert__in=Alert.objects.open()))
+    _delete_some(staff.exclude(passages__alert__in=Alert.objects.open()))
 
 
 def _forget_history(limit: datetime) -> None:
@@ -41,7 +41,7 @@ def _forget_history(limit: datetime) -> None:
         return Exists(Hold.objects.filter(since__lte=OuterRef(end), until__gte=OuterRef(start)))
 
     _delete_some(Alert.objects.filter(Q(cancelled=True) | Q(resolved_at__lt=limit), ~held("at", "at"), at__lt=limit))
-    alerted = Exists(Crossing.objects.filter(track=OuterRef("pk")))
+    alerted = Exists(Passage.objects.filter(track=OuterRef("pk")))
     old = Track.objects.filter(~held("started_at", "seen_at"), ~alerted, started_at__lt=limit, seen_at__lt=limit)
     _delete_some(old, AT_A_TIME // 5)
     Gap.objects.filter(~held("since", "until"), until__lt=limit).delete()

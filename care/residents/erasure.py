@@ -25,7 +25,7 @@ def erase(resident: Resident, by: audit.Actor) -> None:
     """Their sightings stay as blank rows, so that a late message cannot bring one back."""
     with transaction.atomic():
         _erase_biometrics(resident)
-        Alert.objects.filter(crossings__track__resident=resident).update(note="")
+        Alert.objects.filter(passages__track__resident=resident).update(note="")
         blank: dict[str, object] = {
             "certainty": Track.Certainty.UNIDENTIFIED,
             "confirmed_by": None,

@@ -23,7 +23,7 @@ def write_export(resident: Resident, asked_by: str, by: User, file: IO[bytes]) -
     audit.note(by, f"{audit.EXPORTED}, at the request of {asked_by}", resident)
     others = [*Resident.objects.exclude(pk=resident.pk).values_list("name", flat=True)]
     others += User.objects.values_list("username", flat=True)
-    alerts = Alert.objects.raised().filter(Q(resident=resident) | Q(crossings__track__resident=resident)).distinct()
+    alerts = Alert.objects.raised().filter(Q(resident=resident) | Q(passages__track__resident=resident)).distinct()
     context = {
         "resident": resident,
         "asked_by": asked_by,

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from care.models import Camera, Exit
+from care.models import Camera, Door
 
 MOST_CORNERS = 40
 
@@ -38,13 +38,13 @@ class ExitForm(forms.ModelForm):  # type: ignore[type-arg]
     field_order = ("ends",)
 
     class Meta:
-        model = Exit
+        model = Door
         fields = ("name", "for_anyone")
 
 
 class ExitRuleForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
-        model = Exit
+        model = Door
         fields = ("name", "for_anyone")
 
 

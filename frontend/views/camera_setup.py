@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from care import UserError
 from care.cameras import configuration, mounting
 from care.cameras.mounting import Mounting
-from care.models import Camera, Exit
+from care.models import Camera, Door
 from care.records import audit
 from frontend.access import signed_in
 from frontend.forms.cameras import CameraForm, ExitForm, ExitRuleForm, MaskForm
@@ -54,7 +54,7 @@ def set_up(request: HttpRequest, pk: int) -> HttpResponse:
         return _changed(request, camera, f"Changed camera {name}: {', '.join(form.changed_data) or 'nothing'}")
     if exit_form.is_valid():
         with errors_shown(exit_form):
-            if mount is None or camera.exits.count() >= MOST_SHAPES:
+            if mount is None or camera.doors.count() >= MOST_SHAPES:
                 raise UserError(f"A camera must see the floor first, and may have {MOST_SHAPES} exits.")
             door, given = exit_form.save(commit=False), exit_form.cleaned_data
             door.camera, door.floor, door.surroundings = camera, camera.floor, camera.surroundings
@@ -65,7 +65,7 @@ def set_up(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_shown(mask_form):
             if len(camera.masks) >= MOST_SHAPES:
                 raise UserError(f"A camera may have {MOST_SHAPES} masked areas.")
-            camera.exits.update(tested_at=None)  # The mask may hide the way to one.
+            camera.doors.update(tested_at=None)  # The mask may hide the way to one.
             return _masks_changed(request, camera, [*camera.masks, mask_form.cleaned_data["corners"]])
     if unmasked := request.POST.get("unmask"):
         return _masks_changed(request, camera, [m for n, m in enumerate(camera.masks, 1) if str(n) != unmasked])
@@ -77,14 +77,14 @@ def set_up(request: HttpRequest, pk: int) -> HttpResponse:
             "ends": mount and [mount.on_picture(end) for end in door.threshold],
             "way_out": mount and mount.way_out(door),
         }
-        for door in camera.exits.all()
+        for door in camera.doors.all()
     ]
     forms = {"form": form, "exit_form": exit_form, "mask_form": mask_form}
     return render(request, "camera_setup.html", {"camera": camera, "mount": mount, "exits": exits, **forms})
 
 
 def edit_exit(request: HttpRequest, pk: int) -> HttpResponse:
-    door = get_object_or_404(Exit, pk=pk)
+    door = get_object_or_404(Door, pk=pk)
     if "remove" in request.POST:
         door.delete()
         return _changed(request, door.camera, f"Removed the exit {door}")

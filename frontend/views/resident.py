@@ -81,11 +81,11 @@ def find(request: HttpRequest, pk: int) -> HttpResponse:
     finding = Finding.after(context["resident"], context["last"], chosen.get("since"))
     sightings = finding.sightings(chosen.get("colour", ""), chosen.get("wheelchair"))
     page, exits = Paginator(sightings, SIGHTINGS_A_PAGE).get_page(request.GET.get("page")), finding.exits()
-    named = labels([*page, *(crossing.track for crossing in exits)])
+    named = labels([*page, *(passage.track for passage in exits)])
     context |= {
         "form": form,
         "since": finding.since,
-        "exits": [(crossing, named[crossing.track]) for crossing in exits],
+        "exits": [(passage, named[passage.track]) for passage in exits],
         "page": page,
         "sightings": [(track, named[track]) for track in page],
         "gaps": gaps_between(finding.since),

@@ -12,10 +12,10 @@ from django.utils import timezone
 from analysis.methods import load_method
 from capture.messages import Batch, Envelope, ExitCrossed, LookTaken, PackedLook, Position, TrackEnd, TrackStart, encode
 from care.cameras.configuration import issue_token
-from care.doors.exits import commit_crossings, judge_exit
+from care.doors.exits import commit_passages, judge_exit
 from care.intake.events import open_batch
 from care.intake.storing import record
-from care.models import Alert, Camera, Exit, Resident, Track, User
+from care.models import Alert, Camera, Door, Resident, Track, User
 from care.naming.matching import Matcher
 from care.residents.enrolment import enrol
 from tests.scenery import looks_of
@@ -58,12 +58,12 @@ class Box:
 
     def door(self, **facts):
         facts = {"threshold": [[-1, 2], [1, 2]], "tested_at": timezone.now(), **facts}
-        return Exit.objects.get_or_create(camera=self.camera, name="the front door", defaults=facts)[0]
+        return Door.objects.get_or_create(camera=self.camera, name="the front door", defaults=facts)[0]
 
     def sees_leave(self, track=None, alone=True, ago_s=0, worker=True):
         """Returns the alert, or None if a worker cancelled it."""
-        crossing = self.envelope(ExitCrossed(track.id if track else uuid4(), self.door().pk, alone), ago_s)
-        (id,) = commit_crossings(self.camera, open_batch([crossing], {self._boot: 0}))
+        passage = self.envelope(ExitCrossed(track.id if track else uuid4(), self.door().pk, alone), ago_s)
+        (id,) = commit_passages(self.camera, open_batch([passage], {self._boot: 0}))
         alert = Alert.objects.filter(pk=id)
         if worker:
             alert.update(raised_at=timezone.now() + timedelta(hours=1))  # However slow this computer is, it is in time.

@@ -15,7 +15,7 @@ from care.alerts.announcing import announce
 from care.alerts.faults import current_faults
 from care.alerts.notices import notices
 from care.doors.exits import judge_exit
-from care.models import Alert, Camera, Exit, Resident
+from care.models import Alert, Camera, Door, Resident
 from simulation.world.rooms import random_room
 from simulation.world.sensor import Sensor
 from simulation.world.stage import Stage
@@ -36,7 +36,7 @@ def test_a_resident_raises_it_with_their_name_and_a_lone_stranger_does_not(box, 
     assert (notice.title, notice.residents) == ("Someone left by the front door", [ada.pk])
 
 
-def test_nobody_is_ruled_out_by_a_crossing_that_may_be_two_people(box, ada):
+def test_nobody_is_ruled_out_by_a_passage_that_may_be_two_people(box, ada):
     assert "may not have been alone" in notices([box.sees_leave(box.sees(*STRANGER), alone=False)])[0].detail
 
 
@@ -159,5 +159,5 @@ def test_an_alert_that_arrives_late_says_so(box):
 
 
 def test_an_exit_that_was_removed_meanwhile_still_raises_it(box, monkeypatch):
-    monkeypatch.setattr(box, "door", lambda: Exit(pk=999))
+    monkeypatch.setattr(box, "door", lambda: Door(pk=999))
     assert box.sees_leave(sighting(camera=box.camera)).subject == "a door of Hall"

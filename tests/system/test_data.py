@@ -14,6 +14,7 @@ from tests.support import ROOT, error_line, eventually, reidweb
 from tests.system.driving import box, deliver, enrol, visit
 
 CHANGING = ("care_site", "care_auditentry", "django_session")
+RENAMED = {"care_exit": "care_door", "care_crossing": "care_passage"}
 STORED = sorted((ROOT / "tests" / "stored").glob("*.zip"))
 
 
@@ -95,7 +96,8 @@ def test_what_an_earlier_version_stored_opens_whole(site, stored, tmp_path):
     facts = json.loads(stored.with_suffix(".json").read_text())
     site.run("restore", stored)
 
-    assert {table: site.query(f"SELECT count(*) FROM {table}")[0][0] for table in facts["rows"]} == facts["rows"]
+    rows = {table: site.query(f"SELECT count(*) FROM {RENAMED.get(table, table)}")[0][0] for table in facts["rows"]}
+    assert rows == facts["rows"]
     assert name_given(site, 4, 1.45) == [(facts["resident"],)]
     spool = Spool(tmp_path / shutil.copy(stored.with_suffix(".spool"), tmp_path))
     events = [decode_event(envelope.event) for envelope in spool.next_batch((), 64, 1 << 20)]

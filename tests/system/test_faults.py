@@ -33,7 +33,7 @@ from tests.system.driving import WORKER, add_camera, box, daemon, deliver, stopp
 HISTORY = """
 SELECT ended, md5(template), md5(silhouette), (SELECT count(*) FROM care_look WHERE track_id = t.id),
     (SELECT count(*) FROM care_position WHERE track_id = t.id),
-    (SELECT count(*) FROM care_crossing WHERE track_id = t.id)
+    (SELECT count(*) FROM care_passage WHERE track_id = t.id)
 FROM care_track t WHERE room = %s ORDER BY 2, 3, 4, 5, 6
 """
 
@@ -65,7 +65,7 @@ def hall(seconds):
 def watch(site, name, frames, spool, address=None):
     """Play frames through a daemon, to a camera that has the front door drawn."""
     token = add_camera(site, name)
-    door = "INSERT INTO care_exit (camera_id, name, threshold, for_anyone) SELECT id, 'door', %s, 'always'"
+    door = "INSERT INTO care_door (camera_id, name, threshold, for_anyone) SELECT id, 'door', %s, 'always'"
     site.query(f"{door} FROM care_camera WHERE name = %s", json.dumps(exit_threshold()), name)
 
     def once_connected():
@@ -158,7 +158,7 @@ def test_the_history_equals_an_undisturbed_runs_whatever_dies(site, tmp_path, py
     assert site.query(HISTORY, "disturbed") == calm
     assert (len(calm) >= 3, sum(row[-1] for row in calm) >= 1, spool.dropped) == (True, True, 0)
     assert site.query("SELECT min(started_at) FROM care_track WHERE room = 'disturbed'")[0][0] > began
-    raised = "SELECT count(*) FROM care_crossing JOIN care_alert a ON a.id = alert_id WHERE announced = '' OR cancelled"
+    raised = "SELECT count(*) FROM care_passage JOIN care_alert a ON a.id = alert_id WHERE announced = '' OR cancelled"
     eventually(lambda: site.query(raised) == [(0,)])
 
 

@@ -1,11 +1,11 @@
 import pytest
 
 from capture.exits import ExitWatch, is_alone
-from capture.messages import Exit
+from capture.messages import Door
 from capture.pipeline import scenes
 from tests.scenery import bare_stage, filmed, somebody, walking
 
-DOOR = Exit(7, (-0.5, 4.0), (0.5, 4.0))
+DOOR = Door(7, (-0.5, 4.0), (0.5, 4.0))
 
 
 def crossings(*routes):
