@@ -41,14 +41,42 @@ class Member:
         return self.person.gait.speed_m_s * (1 if self.mobility == Mobility.WALKS else 0.8)
 
 
+@dataclass(frozen=True)
+class Attire:
+    """What someone wears at one moment of a day on which coats go on and off."""
+
+    coat: bool = False  # their own, which is the same every day, over the day's clothes
+    like: Member | None = None  # in that person's clothes and coat
+
+
 @lru_cache(256)
-def dressed(member: Member, day: int) -> Figure:
+def dressed(member: Member, day: int, attire: Attire | None = None) -> Figure:
+    """Without `attire`, one outfit lasts the day, and it may be a coat."""
+    if attire is None:
+        return Figure(member.person, _outfit(member, day))
+    owner = attire.like or member
+    outfit = _indoor_outfit(owner, day).worn_as(_outfit(member, day))
+    coat = Outfit.random(np.random.default_rng((*owner.seed, 4)), owner.person.woman, Garment.COAT)
+    if member.mobility == Mobility.WHEELCHAIR:
+        coat = replace(coat, backpack=False)
+    return Figure(member.person, outfit.under(coat) if attire.coat else outfit)
+
+
+def _outfit(member: Member, day: int) -> Outfit:
     random = np.random.default_rng((*member.seed, 1, day))
     if member.role == Role.CARER:
-        return Figure(member.person, Outfit.uniform(random))
+        return Outfit.uniform(random)
     coat = member.role == Role.VISITOR and random.random() < 0.5
     outfit = Outfit.random(random, member.person.woman, Garment.COAT if coat else None)
-    return Figure(member.person, replace(outfit, backpack=False, hat=False) if member.role == Role.RESIDENT else outfit)
+    return replace(outfit, backpack=False, hat=False) if member.role == Role.RESIDENT else outfit
+
+
+def _indoor_outfit(member: Member, day: int) -> Outfit:
+    """The day's outfit, or another if that is a coat already, or a blanket on someone who does not live here."""
+    outfit, random = _outfit(member, day), np.random.default_rng((*member.seed, 5, day))
+    while outfit.garment == Garment.COAT or (outfit.garment == Garment.BLANKET and member.role != Role.RESIDENT):
+        outfit = Outfit.random(random, member.person.woman)
+    return replace(outfit, backpack=False, hat=False)
 
 
 @lru_cache(256)

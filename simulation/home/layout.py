@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +31,20 @@ class Place:
     @property
     def approach(self) -> Spot:
         return self.spot[0] + 0.85 * math.sin(self.heading), self.spot[1] + 0.85 * math.cos(self.heading)
+
+
+class DrawnDoor(NamedTuple):
+    """As a recording's camera.json has it: the pixels on the floor at the jambs, as someone walking out has them."""
+
+    name: str
+    left: tuple[int, int]
+    right: tuple[int, int]
+
+    @classmethod
+    def seen_from(cls, view: Viewpoint, name: str, jambs: tuple[Spot, Spot]) -> Self:
+        pixels = view.lens.project(view.to_camera(np.array([(x, 0, z) for x, z in jambs])))
+        left, right = ((round(column), round(row)) for column, row in pixels.tolist())
+        return cls(name, left, right)
 
 
 ALONG_CORRIDOR: list[Spot] = [(0.56, -1.0), (0.56, 5.3), (1.9, 5.3)]

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from analysis.arrays import Floats
-from simulation.home.cast import Member, Mobility, aid, dressed
+from simulation.home.cast import Attire, Member, Mobility, aid, dressed
 from simulation.home.layout import Place, Spot
 from simulation.home.rooms import Room
 from simulation.mesh import Mesh
@@ -80,6 +80,7 @@ class Visit:
     hands: Hands = Hands.FREE
     place: Place | None = None
     leaves: bool = False  # by the front door
+    attire: Attire | None = None
 
     @property
     def start_s(self) -> float:
@@ -96,7 +97,7 @@ class Visit:
         return np.column_stack([np.interp(times_s, self.keys[:, TIME], self.keys[:, axis]) for axis in (X, Z)])
 
     def actor(self, time_s: float, day: int, chair: int = 0) -> Actor:
-        member, figure = self.member, dressed(self.member, day)
+        member, figure = self.member, dressed(self.member, day, self.attire)
         _, x, z, heading, walked_m, sat = (
             float(np.interp(time_s, self.keys[:, TIME], column)) for column in self.keys.T
         )

@@ -29,6 +29,7 @@ EASE_M = {
     Garment.DRESS: (0.004, 0.016),
     Garment.BLANKET: (0.008, 0.02),
 }
+COAT_CLOTH_M = 0.006  # the least that a coat adds to what is under it
 UNIFORM = Fabric.plain(np.array([0.35, 0.6, 0.75])), Fabric.plain(np.array([0.08, 0.1, 0.22]))
 
 
@@ -91,6 +92,30 @@ class Outfit:
             hair_tied=random.random() < 0.2,
             slouch=random.normal(0, 0.03),
             weight_change_m=random.normal(0, 0.0015),
+        )
+
+    def under(self, coat: Self) -> Self:
+        """With the top of `coat` put on over it. A coat that is worn with a skirt is as long as the skirt."""
+        return replace(
+            coat,
+            ease_m=max(coat.ease_m, self.ease_m + COAT_CLOTH_M),
+            skirt_hem=coat.skirt_hem if self.skirt_hem is None else self.skirt_hem,
+            trouser_ease_m=self.trouser_ease_m,
+            heel_m=self.heel_m,
+            legs=self.legs,
+            shoes=self.shoes,
+            lap_blanket=self.lap_blanket,
+        ).worn_as(self)
+
+    def worn_as(self, other: Self) -> Self:
+        """These clothes, with the hair, the posture and the weight of whoever wears `other`."""
+        return replace(
+            self,
+            hair_fullness=other.hair_fullness,
+            hair_tied=other.hair_tied,
+            slouch=other.slouch,
+            weight_change_m=other.weight_change_m,
+            bearing=other.bearing,
         )
 
     @classmethod

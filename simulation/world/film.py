@@ -9,6 +9,7 @@ import numpy as np
 
 from capture.frame import Frame
 from capture.recording import write_recording
+from simulation.mesh import Mesh
 from simulation.world.stage import Actor, Shot, Stage
 
 
@@ -21,10 +22,12 @@ class Film:
     seed: int = 0
     start_s: float = 0
     give_floor: bool = False
+    moving_at: Callable[[float], Sequence[Mesh]] | None = None  # scenery that moves, such as a door's leaf
 
     def shot(self, number: int) -> Shot:
         time_s, stage = self.start_s + number / self.fps, self.stage
-        shot = stage.film(self.actors_at(time_s), np.random.default_rng((self.seed, number)), time_s, f"{number:06}")
+        random, moving = np.random.default_rng((self.seed, number)), self.moving_at(time_s) if self.moving_at else ()
+        shot = stage.film(self.actors_at(time_s), random, time_s, f"{number:06}", moving)
         floor = stage.sensor.measured_floor(stage.view.floor) if self.give_floor else None
         return replace(shot, frame=replace(shot.frame, floor=floor))
 

@@ -76,8 +76,12 @@ class Stage:
         for mesh in scenery:
             self._empty.draw(mesh, view)
 
-    def film(self, actors: Sequence[Actor], random: Random, time_s: float = 0, name: str = "") -> Shot:
+    def film(
+        self, actors: Sequence[Actor], random: Random, time_s: float = 0, name: str = "", moving: Sequence[Mesh] = ()
+    ) -> Shot:
         canvas = self._empty.copy()
+        for mesh in moving:
+            canvas.draw(mesh, self.view)
         for number, actor in enumerate(actors, 1):
             canvas.draw(actor.body.mesh, self.view, number)
             for prop in actor.props:
