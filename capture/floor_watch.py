@@ -31,6 +31,13 @@ class FloorWatch:
         frame, _ = bare_floor()
         find_floor(frame.depth_mm, frame.lens)  # loads the compiled loops before the first real frame
 
+    @property
+    def in_doubt(self) -> bool:
+        """The floor has been seen at another slope, twice running, though not yet often enough to be believed."""
+        return len(self._disagreeing) > 1 and bool(
+            self.floor and _angle_deg(self._disagreeing[-1], self.floor) >= MOVED_DEG
+        )
+
     def update(self, frame: Frame) -> Floor | None:
         if frame.floor:
             self.floor = frame.floor

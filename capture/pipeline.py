@@ -21,6 +21,7 @@ class Scene:
     floor: Floor | None
     seen: list[Track]
     ended: list[Track]
+    knocked: bool = False  # the camera has moved, or may have: whoever vanishes now has gone nowhere
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Follower:
         # Positions from before a knock mean nothing after it.
         knocked_out = self.tracker.end_all() if self.floor_watch.moves != moves else []
         seen, ended = self.tracker.update(self._detect(frame, floor) if floor else [], frame.time_s)
-        return Scene(frame, floor, seen, knocked_out + ended)
+        return Scene(
+            frame, floor, seen, knocked_out + ended, self.floor_watch.moves != moves or self.floor_watch.in_doubt
+        )
 
 
 class LookCutter:

@@ -5,8 +5,19 @@ from collections import Counter
 from collections.abc import Collection
 from uuid import UUID, uuid4
 
-from capture.exits import ExitWatch, is_alone
-from capture.messages import ExitCrossed, LookTaken, PackedLook, Position, Settings, TrackEnd, TrackStart
+from capture.doors import DoorEvent, DoorWatch, Kind
+from capture.messages import (
+    CameIn,
+    Event,
+    ExitCrossed,
+    Lingered,
+    LookTaken,
+    PackedLook,
+    Position,
+    Settings,
+    TrackEnd,
+    TrackStart,
+)
 from capture.pipeline import LookCutter, Scene
 from capture.spool import Spool
 from capture.tracker import Track
@@ -19,7 +30,8 @@ class Reporter:
         self.ids: dict[int, UUID] = {}
         self._spool = spool
         self._cutter = LookCutter()
-        self._exits = ExitWatch()
+        self._doors = DoorWatch()
+        self._ended: dict[int, UUID] = {}  # tracks that may yet turn out to have gone through a door
         self._looks: Counter[int] = Counter()
         self._placed: dict[int, int] = {}  # in which second of the frames' time
         self._clock_ahead_s: dict[int, float] = {}  # of the frames' time, when each track was last seen
@@ -41,15 +53,22 @@ class Reporter:
             event = LookTaken(self.ids[picked.track], PackedLook.of(picked.look), velocities[picked.track])
             spare = self._looks[picked.track] > EARLY_LOOKS
             self._spool.add(event, picked.time_s + self._clock_ahead_s[picked.track], spare)
-        for track in scene.seen + scene.ended:
+        for track in scene.ended:
             seen_s = track.seen_s + self._clock_ahead_s[track.number]
-            for door in self._exits.crossed(track, settings.exits, ended=track in scene.ended):
-                alone = is_alone(track, scene.seen + scene.ended)
-                self._spool.add(ExitCrossed(self.ids[track.number], door.id, alone), seen_s)
-            if track in scene.ended:
-                self._place(track, seen_s)
-                self._spool.add(TrackEnd(self.ids.pop(track.number)), seen_s)
-                del self._looks[track.number], self._placed[track.number], self._clock_ahead_s[track.number]
+            self._place(track, seen_s)
+            self._ended[track.number] = self.ids.pop(track.number)
+            self._spool.add(TrackEnd(self._ended[track.number]), seen_s)
+            del self._looks[track.number], self._placed[track.number], self._clock_ahead_s[track.number]
+        for at_door in self._doors.step(scene, settings.exits):
+            message = _message(at_door, (self.ids | self._ended)[at_door.track])
+            self._spool.add(message, now_s + at_door.time_s - scene.frame.time_s)
+        self._ended = {number: id for number, id in self._ended.items() if self._doors.remembers(number)}
 
     def _place(self, track: Track, time_s: float) -> None:
         self._spool.add(Position(self.ids[track.number], (track.position[0], track.position[1])), time_s)
+
+
+def _message(event: DoorEvent, track: UUID) -> Event:
+    if event.kind == Kind.OUT:
+        return ExitCrossed(track, event.door, event.alone)
+    return CameIn(track, event.door) if event.kind == Kind.IN else Lingered(track, event.door)

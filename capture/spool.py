@@ -16,7 +16,7 @@ from uuid import UUID, uuid4
 import msgspec
 
 from analysis.errors import UserError
-from capture.messages import MAX_BATCH, Envelope, Event, ExitCrossed, Key, LookTaken, Position, Settings, encode
+from capture.messages import MAX_BATCH, CameIn, Envelope, Event, ExitCrossed, Key, LookTaken, Position, Settings, encode
 
 log = logging.getLogger(__name__)
 
@@ -47,12 +47,13 @@ class Worth(IntEnum):
     POSITION = 1
     EARLY_LOOK = 2
     TRACK = 3
-    EXIT = 4
+    PASSAGE = 4
 
     @classmethod
     def of(cls, event: Event, spare: bool) -> "Worth":
         look = cls.SPARE_LOOK if spare else cls.EARLY_LOOK
-        return {LookTaken: look, Position: cls.POSITION, ExitCrossed: cls.EXIT}.get(type(event), cls.TRACK)
+        worths = {LookTaken: look, Position: cls.POSITION, ExitCrossed: cls.PASSAGE, CameIn: cls.PASSAGE}
+        return worths.get(type(event), cls.TRACK)
 
 
 class Spool:
@@ -104,12 +105,12 @@ class Spool:
     def next_batch(
         self, but: Collection[int], most: int, most_bytes: int, since_s: float | None = None
     ) -> list[Envelope]:
-        """Every exit, whatever the limits. Then the newest events: with `since_s`, only this boot's since then."""
+        """Every passage, whatever the limits. Then the newest events: with `since_s`, only this boot's since then."""
         with self._lock:
             query = "SELECT sequence FROM events WHERE worth = ? ORDER BY sequence DESC"
-            chosen = [sequence for (sequence,) in self._db.execute(query, (Worth.EXIT,)) if sequence not in but]
+            chosen = [sequence for (sequence,) in self._db.execute(query, (Worth.PASSAGE,)) if sequence not in but]
             query = "SELECT sequence, size, boot, time_s FROM events WHERE +worth < ? ORDER BY sequence DESC LIMIT ?"
-            for sequence, size, boot, time_s in self._db.execute(query, (Worth.EXIT, most + len(but))).fetchall():
+            for sequence, size, boot, time_s in self._db.execute(query, (Worth.PASSAGE, most + len(but))).fetchall():
                 wanted = since_s is None or (boot == self.boot.hex and time_s >= since_s)
                 if wanted and sequence not in but and len(chosen) < most and most_bytes > 0:
                     chosen.append(sequence)

@@ -29,7 +29,6 @@ MARGIN_A_SECOND = 2.0  # more, for each second unseen, in which anything may hav
 LOST_AFTER_S = 1.5
 STILL_LOST_AFTER_S = 8.0  # someone who is not moving will be where they were when the view clears
 STILL_M_S = 0.15
-COMPANY_M = 1.0
 IMPOSSIBLE = 1e6
 
 
@@ -44,14 +43,10 @@ class Track:
     # The variance of position, its covariance with velocity, and the variance of velocity, alike on both axes.
     spread: tuple[float, float, float] = (POSITION_NOISE_M**2, 0.0, FIRST_SPEED_M_S**2)
     frames: int = 1
-    company_s: float = -math.inf  # when it was last close to someone, or merged with them
 
     @property
     def still(self) -> bool:
         return self.frames > 3 and math.hypot(*self.velocity) < STILL_M_S
-
-    def is_beside(self, other: "Track") -> bool:
-        return other is not self and math.dist(other.position.tolist(), self.position.tolist()) < COMPANY_M
 
     def cost(self, detection: Detection, time_s: float) -> float:
         """The log likelihood that this is a newcomer, less that of its being the same person."""
@@ -62,9 +57,9 @@ class Track:
         cost = off_m**2 / (2 * variance) + math.log(2 * math.pi * variance * newcomers)
         if not (detection.quality.head_clipped or self.latest.quality.head_clipped):
             noise_m = HEIGHT_NOISE_M + HEIGHT_DRIFT_M_S * min(gap_s, 1)
-            cost -= _evidence((detection.height_m - self.latest.height_m) ** 2, noise_m, HEIGHT_SPREAD_M, 1)
+            cost -= same_person_evidence((detection.height_m - self.latest.height_m) ** 2, noise_m, HEIGHT_SPREAD_M, 1)
         if detection.tint is not None and self.latest.tint is not None:
-            cost -= _evidence(
+            cost -= same_person_evidence(
                 math.dist(detection.tint.tolist(), self.latest.tint.tolist()) ** 2, TINT_NOISE, TINT_SPREAD, 2
             )
         return cost
@@ -90,7 +85,7 @@ class Track:
         )
 
 
-def _evidence(squared_change: float, noise: float, spread: float, dimensions: int) -> float:
+def same_person_evidence(squared_change: float, noise: float, spread: float, dimensions: int) -> float:
     """The log likelihood ratio of one person measured twice against two people."""
     log_ratio = dimensions * math.log(spread / noise) - squared_change / 2 * (noise**-2 - spread**-2)
     return math.log((1 - ODD_SHARE) * math.exp(log_ratio) + ODD_SHARE)
@@ -116,9 +111,6 @@ class Tracker:
                 self._count += 1
                 seen.append(Track(self._count, detection, time_s, time_s, detection.torso[::2]))
                 self.tracks.append(seen[-1])
-        for track in seen:
-            if track.latest.quality.merged or any(track.is_beside(other) for other in seen):
-                track.company_s = time_s
         return seen, [track for track in before if track not in self.tracks]
 
     def end_all(self) -> list[Track]:
