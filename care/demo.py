@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from care.cameras.configuration import issue_token
-from care.models import Alert, Camera, Resident, Site, User
+from care.models import Alert, Camera, Outing, Resident, Site, User
 
 
 def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list[str]:
@@ -22,6 +22,7 @@ def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list
     user.save()
     Camera.objects.update(heard_at=None, watched_at=None)
     Alert.objects.all().delete()
+    Outing.objects.all().delete()
     Resident.objects.update(expected_since=timezone.now())
     Site.set(stranger_minutes=1440)  # the appearance paper's all-day template list
     known = {camera.name: camera for camera in Camera.objects.all()}

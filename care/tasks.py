@@ -15,7 +15,7 @@ from django.utils import timezone
 from analysis.methods import load_method
 from capture.messages import Batch, decode_upward, encode
 from care import bulk, push, queue
-from care.doors import exits
+from care.doors import arrivals, rulings
 from care.models import Camera, Site, Track, Upload
 from care.naming.labels import label, resident_names
 from care.records import retention
@@ -57,6 +57,8 @@ def record_batch(camera_id: int, offsets_s: dict[str, float], parcel: str) -> No
     cameras, data = bulk.load(Camera, CAMERA_FIELDS, "id = %s", camera_id), queue.collect(parcel)
     if cameras and data and isinstance(batch := decode_upward(data), Batch):
         receipt, tracks = record(_matcher(), cameras[0], batch, {UUID(boot): s for boot, s in offsets_s.items()})
+        for alert_id in rulings.pending_alerts(track.id for track in tracks):
+            judge_exit(alert_id)
         _tell_pages(tracks)
         push.send(push.box_group(camera_id), {"type": "relay", "data": encode(receipt)})
 
@@ -80,7 +82,7 @@ def _tell_pages(tracks: list[Track]) -> None:
 @shared_task
 def judge_exit(alert_id: int) -> None:
     _matcher().refresh()
-    exits.judge_exit(alert_id, _matcher().excluded_at_door)
+    rulings.judge_exit(alert_id, _matcher().leaver)
 
 
 @shared_task
@@ -95,6 +97,7 @@ def pulse(task: "Task[[], None]") -> None:
     """Shows pages that beat, the broker and a worker all work."""
     waited_s = time.time() - getattr(task.request, "sent_s", time.time())
     settle()
+    arrivals.weigh_arrivals(_matcher().in_doubt)
     Site.set(pulse_at=timezone.now(), queue_delay_s=max(waited_s, 0))
 
 

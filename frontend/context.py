@@ -5,17 +5,17 @@ from django.http import HttpRequest
 
 from care.alerts.notices import Notice, notices
 from care.cameras.status import camera_faults, method_rejects_strangers
+from care.doors.prompts import prompts
 from care.models import Alert, Device, Site, User
 
 DEVICE = "device"  # the session's key for this browser's Device
 
 
 def open_notices(request: HttpRequest) -> list[Notice]:
-    """Those that nobody has claimed come first, and of those the exits. They are read once for a request."""
+    """Those that nobody has claimed come first, and of those the gravest. They are read once for a request."""
     if "open_notices" not in vars(request):
         found = notices(Alert.objects.open().select_related("claimed_by").order_by("-at"))
-        kinds = [Alert.Kind.EXIT, Alert.Kind.UNSEEN, Alert.Kind.FAULT]
-        found.sort(key=lambda notice: (bool(notice.alert.claimed_at), kinds.index(Alert.Kind(notice.alert.kind))))
+        found.sort(key=lambda notice: (bool(notice.alert.claimed_at), notice.rank))
         vars(request)["open_notices"] = found
     return list(vars(request)["open_notices"])
 
@@ -35,6 +35,7 @@ def every_page(request: HttpRequest) -> dict[str, Any]:
         "unwatched": sorted({camera.room for camera, fault in faults.items() if fault}),
         "simulated": any(camera.simulated for camera in faults),
         "open_notices": open_notices(request) if user.sees_residents else [],
+        "prompts": prompts() if user.sees_residents else [],
         "device": this_device(request),
         "method": settings.METHOD,
         "rejects_strangers": method_rejects_strangers(),

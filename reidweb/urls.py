@@ -6,19 +6,21 @@ from channels.sessions import CookieMiddleware
 from django.urls import path, re_path
 
 from frontend.access import any_login, anyone, carers, installers, managers
-from frontend.api import description, endpoints
+from frontend.api import description, endpoints, keypad
 from frontend.consumers import IngestConsumer, NoSuchSocket, PageConsumer
 from frontend.views import (
     alerts,
     board,
     camera_setup,
     cameras,
+    doors,
     duty,
     enrolment,
     health,
     history,
     logins,
     managing,
+    outings,
     resident,
     residents,
     sightings,
@@ -34,6 +36,7 @@ urlpatterns = [
     path("acknowledge/<uuid:key>/", anyone(duty.phone_acknowledges), name="acknowledge"),
     path("api/", anyone(description.openapi_page), name="api"),
     path("api/openapi.json", anyone(description.openapi_json), name="openapi"),
+    path("api/v1/openings/", anyone(keypad.report), name="api_opening"),  # It checks a token itself.
     path("api/v1/<slug:name>/", anyone(endpoints.call), name="api_call"),  # It checks a token itself.
     path("", any_login(board.board), name="board"),
     path("notices/", any_login(board.notices), name="notices"),
@@ -43,6 +46,9 @@ urlpatterns = [
     path("alerts/", carers(alerts.alert_list), name="alerts"),
     path("alerts/<int:pk>/", carers(alerts.alert_page), name="alert"),
     path("alerts/<int:pk>/act/", carers(alerts.act), name="act_on_alert"),
+    path("outings/<int:pk>/", carers(outings.answer), name="is_back"),
+    path("arrivals/<int:pk>/", carers(doors.who_came_in), name="who_came_in"),
+    path("timers/<int:pk>/", carers(doors.garden_timer), name="garden_timer"),
     path("duty/", carers(duty.duty_page), name="duty"),
     path("duty/desk/", carers(duty.desk_can_sound), name="desk"),
     path("history/", carers(history.history), name="history"),
@@ -52,7 +58,7 @@ urlpatterns = [
     path("looks/<int:pk>.png", carers(sightings.look_picture), name="look_picture"),
     path("residents/<int:pk>/", carers(resident.resident_page), name="resident"),
     path("residents/<int:pk>/seen/", carers(resident.seen_just_now), name="seen"),
-    path("residents/<int:pk>/away/", carers(resident.away), name="away"),
+    path("residents/<int:pk>/away/", carers(outings.sign_out), name="away"),
     path("residents/<int:pk>/snooze/", carers(resident.snooze), name="snooze"),
     path("residents/<int:pk>/find/", carers(resident.find), name="find"),
     path("residents/<int:pk>/sheet/", carers(resident.missing_person_sheet), name="sheet"),

@@ -1,1 +1,1 @@
-"""The three kinds of alert, what carers do with them, and how they reach people."""
+"""Alerts, what carers do with them, and how they reach people."""

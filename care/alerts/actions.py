@@ -1,4 +1,4 @@
-"""What carers do with an alert."""
+"""What carers do with an open alert, short of resolving it."""
 
 from datetime import timedelta
 
@@ -11,11 +11,6 @@ from care.models import Alert, Door, Resident, User
 from care.records import audit
 
 SNOOZE = timedelta(minutes=15)
-OUTCOMES = {
-    Alert.Kind.EXIT: (Alert.Outcome.SAFE, Alert.Outcome.NOT_A_RESIDENT, Alert.Outcome.NOBODY),
-    Alert.Kind.UNSEEN: (Alert.Outcome.SAFE,),
-    Alert.Kind.FAULT: (Alert.Outcome.REPORTED,),
-}
 
 
 def claim(alert: Alert, by: User) -> None:
@@ -27,18 +22,10 @@ def escalate(alert: Alert, by: User) -> None:
     _change(alert, by, "Escalated", {"escalated_at": None}, escalated_at=timezone.now())
 
 
-def resolve(alert: Alert, outcome: str, note: str, by: User) -> None:
-    now = timezone.now()
-    with transaction.atomic():
-        if not _change(alert, by, "Resolved", {}, resolved_by=by, resolved_at=now, outcome=outcome, note=note):
-            raise UserError("This alert was resolved a moment ago, so your note was not added.")
-        Resident.objects.filter(pk=alert.resident_id or 0).update(expected_since=now)
-
-
 def snoozable(alert: Alert) -> Resident | Door | None:
     """A door only if nobody who must not leave alone can have gone through it."""
     if alert.kind != Alert.Kind.EXIT:
-        return alert.resident
+        return alert.resident if alert.kind == Alert.Kind.UNSEEN else None
     if alert.harmless:
         return alert.door
     named = {passage.track.resident for passage in alert.passages.all()}
@@ -63,8 +50,7 @@ def snooze_subject(subject: Resident | Door, by: User, on: bool = True) -> None:
     push.changed()
 
 
-def _change(alert: Alert, by: User, verb: str, unless_done: dict[str, None], **values: object) -> bool:
-    if changed := Alert.objects.open().filter(pk=alert.pk, **unless_done).update(**values):
+def _change(alert: Alert, by: User, verb: str, unless_done: dict[str, None], **values: object) -> None:
+    if Alert.objects.open().filter(pk=alert.pk, **unless_done).update(**values):
         audit.note(by, f"{verb} alert {alert.pk}", alert.resident_id)
         push.changed()
-    return bool(changed)

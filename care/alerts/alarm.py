@@ -15,6 +15,9 @@ from care.alerts.announcing import announce
 from care.alerts.delivering import deliver, take_due
 from care.alerts.faults import FaultWatch
 from care.alerts.unseen import check_unseen
+from care.doors.gardens import check_gardens
+from care.doors.lingering import check_lingering
+from care.doors.returns import check_outings
 from care.models import Site
 
 log = logging.getLogger(__name__)
@@ -30,6 +33,9 @@ class Alarm:
         self._sending: list[Future[None]] = []
         self._jobs: dict[Callable[[], bool | None], float] = {
             self._faults.check: 3,
+            check_outings: 3,
+            check_gardens: 2,
+            check_lingering: 1,
             check_unseen: 10,
             announce: 0,
             self._send_due: 0,

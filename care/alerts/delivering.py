@@ -12,7 +12,9 @@ from care import push
 from care.alerts.notices import notices
 from care.alerts.transports import TRANSPORTS, web_push
 from care.alerts.transports.message import Gone, Message, SendFailed
+from care.doors.lingering import NEWS_FOR
 from care.models import Channel, Delivery, Device, Site
+from care.naming.labels import candidates, label, resident_names
 
 FIRST_RETRY_S, LAST_RETRY_S = 2, 120
 GIVE_UP_AFTER = timedelta(hours=12)
@@ -39,6 +41,9 @@ def deliver(delivery_id: int) -> None:
         return
     now, row = timezone.now(), Delivery.objects.filter(pk=delivery_id)
     channel, phone = Channel.objects.filter(pk=delivery.channel_id or 0), Device.objects.filter(deliveries=delivery)
+    if delivery.lingering_id and now - delivery.created_at > NEWS_FOR:
+        row.update(try_at=None)
+        return
     phone.filter(unanswered_since=None).update(unanswered_since=now)
     try:
         if delivery.channel:
@@ -72,6 +77,9 @@ def acknowledge(key: UUID) -> bool:
 
 def _message(delivery: Delivery) -> Message:
     key, event, home = str(delivery.key), Delivery.Event(delivery.event), Site.get().name
+    if lingering := delivery.lingering:
+        title, detail = f"Someone is waiting at {lingering.door}", f"{label(lingering.track, resident_names())}."
+        return Message(key, event, home, title, detail, lingering.at, None, event, candidates(lingering.track))
     if delivery.alert is None:
         return Message(key, event, home, "Test alert", "Alerts can reach you here.", delivery.created_at)
     alert, (notice,) = delivery.alert, notices([delivery.alert])

@@ -2,12 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone
 
 from care.models import Alert, Passage, Track
 from care.naming.labels import Names, candidates, label, resident_names
+
+Kind = Alert.Kind
+
+# What the board says of a resident whom an open alert is about, the gravest first.
+CONCERNS: dict[str, str] = {
+    Kind.MISSING: "MISSING",
+    Kind.EXIT: "MAY HAVE LEFT",
+    Kind.GARDEN: "NOT BACK FROM THE GARDEN",
+    Kind.OVERDUE: "LATE BACK",
+    Kind.UNSEEN: "NOT SEEN",
+}
 
 
 @dataclass(frozen=True)
@@ -16,40 +28,70 @@ class Notice:
     title: str
     detail: str
     tracks: list[Track]
-    residents: list[int]  # who may have left, or is not seen
+    residents: list[int]  # whom it is about
+
+    @property
+    def concern(self) -> str:
+        return CONCERNS.get(self.alert.kind, "")
+
+    @property
+    def rank(self) -> int:
+        """The gravest is the lowest."""
+        return [*CONCERNS, Kind.FAULT].index(self.alert.kind)
 
 
 def notices(alerts: Iterable[Alert]) -> list[Notice]:
     alerts = list(alerts)
     if not alerts:
         return []
-    passages = Passage.objects.select_related("track").defer("track__template", "track__silhouette").order_by("pk")
-    prefetch_related_objects(alerts, Prefetch("passages", passages))
+    passages = Passage.objects.select_related("track", "outing").defer("track__template", "track__silhouette")
+    prefetch_related_objects(alerts, Prefetch("passages", passages.order_by("pk")))
+    prefetch_related_objects([alert for alert in alerts if alert.outing_id], "outing")
     names = resident_names()
     return [_notice(alert, names) for alert in alerts]
 
 
+def concerns(open_notices: Iterable[Notice]) -> dict[int, Notice]:
+    """For each resident whom an open alert is about, the gravest."""
+    return {id: notice for notice in sorted(open_notices, key=lambda each: -each.rank) for id in notice.residents}
+
+
+def when(moment: datetime) -> str:
+    at = timezone.localtime(moment)
+    return f"{at:%H:%M}" if at.date() == timezone.localdate() else f"{at:%H:%M} on {at.day} {at:%b}"
+
+
 def _notice(alert: Alert, names: Names) -> Notice:
-    at = timezone.localtime(alert.at)
-    when = f"{at:%H:%M}" if at.date() == timezone.localdate() else f"{at:%H:%M} on {at.day} {at:%b}"
-    if alert.kind == Alert.Kind.FAULT:
+    if alert.kind == Kind.FAULT:
         return Notice(alert, "System fault", alert.subject, [], [])
-    if alert.resident_id:
-        title = f"{names.get(alert.resident_id, 'Someone')} has not been seen"
-        return Notice(alert, title, f"No sighting since {when}.", [], [alert.resident_id])
+    if alert.at_a_door or alert.resident_id is None:
+        return _of_passages(alert, names)
+    name, at = names.get(alert.resident_id, "Someone"), when(alert.at)
+    if alert.kind == Kind.MISSING:
+        title = f"{name} is missing"
+        detail = f"They may have left by {alert.subject} at {at}." if alert.subject else f"Since {at}."
+    elif alert.kind == Kind.OVERDUE:
+        companion = alert.outing and alert.outing.companion
+        title, detail = f"{name} is late back", f"Due at {at}." + (f" Out with {companion}." if companion else "")
+    else:
+        title, detail = f"{name} has not been seen", f"No sighting since {at}."
+    return Notice(alert, title, detail, [], [alert.resident_id])
+
+
+def _of_passages(alert: Alert, names: Names) -> Notice:
     passages = alert.passages.all()
     tracks = list(dict.fromkeys(passage.track for passage in passages))
-    detail = [f"At {when}.", *(f"{label(track, names)}." for track in tracks)]
+    signed_out = {passage.track for passage in passages if passage.quiet and hasattr(passage, "outing")}
+    detail = [f"{'Went out by ' + alert.subject + ' at' if alert.kind == Kind.GARDEN else 'At'} {when(alert.at)}."]
+    detail += [f"{label(track, names)}{', signed out' * (track in signed_out)}." for track in tracks]
     if len(tracks) == 1 and not all(passage.alone for passage in passages):
         detail.append("They may not have been alone.")
     if alert.late:
         detail.append("This alert reached the server late.")
-    residents = [id for track in tracks for id in candidates(track) if id in names]
+    residents = [id for track in tracks if track not in signed_out for id in candidates(track) if id in names]
+    if alert.resident_id and alert.resident_id in names and alert.resident_id not in residents:
+        detail.append(f"A carer said that it was {names[alert.resident_id]}.")
+        residents.append(alert.resident_id)
     who = "Someone" if len(tracks) < 2 else f"{len(tracks)} people"
-    return Notice(alert, f"{who} left by {alert.subject}", " ".join(detail), tracks, residents)
-
-
-def concerns(open_notices: Iterable[Notice]) -> dict[int, str]:
-    """For each resident whom an open alert is about, its kind. An exit comes before not being seen."""
-    exits_last = sorted(open_notices, key=lambda notice: notice.alert.kind == Alert.Kind.EXIT)
-    return {id: notice.alert.kind for notice in exits_last for id in notice.residents}
+    title = f"{who} is not back from the garden" if alert.kind == Kind.GARDEN else f"{who} left by {alert.subject}"
+    return Notice(alert, title, " ".join(detail), tracks, residents)

@@ -26,19 +26,21 @@ def check_unseen() -> bool:
     """Returns whether any alert changed. Someone whom no camera can name has one only with a limit of their own."""
     now, usual_minutes, changed = timezone.now(), Site.get().unseen_minutes, False
     lasting = {alert.resident_id: alert for alert in Alert.objects.lasting(Alert.Kind.UNSEEN)}
+    missing = set(Alert.objects.open().filter(kind=Alert.Kind.MISSING).values_list("resident", flat=True))
     for each in whereabouts():
         resident = each.resident
         since = max(resident.expected_since, each.track.seen_at if each.track else resident.expected_since)
+        out = each.outing is not None and each.outing.asked_at is None  # While that is in doubt, they are expected.
+        elsewhere = Alert.Outcome.MISSING if resident.pk in missing else Alert.Outcome.WENT_OUT if out else None
         if alert := lasting.get(resident.pk):
-            if since > alert.at or resident.away:
-                seen = {"resolved_at": now, "outcome": Alert.Outcome.SAFE if resident.away else Alert.Outcome.SEEN}
-                Alert.objects.filter(pk=alert.pk, resolved_at=None).update(**seen)
+            if since > alert.at or elsewhere:
+                ending = {"resolved_at": now, "outcome": elsewhere or Alert.Outcome.SEEN}
+                Alert.objects.filter(pk=alert.pk, resolved_at=None).update(**ending)
                 Alert.objects.filter(pk=alert.pk).update(cause="")
                 changed = True
-        elif (each.enrolled or resident.unseen_minutes) and not (resident.away or resident.snoozed):
-            counted_from = max(since, resident.away_until or since)
+        elif (each.enrolled or resident.unseen_minutes) and not (elsewhere or resident.snoozed):
             limit = timedelta(minutes=resident.unseen_minutes or usual_minutes)
-            if waking_time(counted_from, now, resident.quiet_from, resident.quiet_until) > limit:
+            if waking_time(since, now, resident.quiet_from, resident.quiet_until) > limit:
                 facts = {"kind": Alert.Kind.UNSEEN, "resident": resident, "at": since, "raised_at": now}
                 changed |= Alert.objects.get_or_create(cause=f"unseen {resident.pk}", defaults=facts)[1]
     return changed

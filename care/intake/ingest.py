@@ -10,12 +10,14 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from analysis.exit_rule import WAIT_S
 from capture import messages
-from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, Preview, encode
+from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, Lingered, Preview, encode
 from care import bulk, queue
 from care.cameras.configuration import box_settings
 from care.cameras.gaps import close_gap
-from care.doors.exits import PENDING_S, commit_passages
+from care.doors.exits import commit_exits
+from care.doors.lingering import commit_lingerings
 from care.intake.events import Opened, open_batch
 from care.models import Boot, Camera
 from care.tokens import token_hash
@@ -120,21 +122,22 @@ class Link:
             bulk.update([Camera(pk=camera.pk, **health)], list(health))
 
     def _take(self, batch: Batch) -> Outcome:
-        """Exits are committed here, so that they fire with every worker dead. The rest goes to a worker."""
+        """Exits are committed here, so that they fire with every worker dead, and lingering with them."""
         small = [envelope for envelope in batch.envelopes if len(envelope.event) <= MAX_EXIT_BYTES]
         opened = open_batch(small, self._offsets_s).events
-        passages = Opened([received for received in opened if isinstance(received.event, ExitCrossed)], [])
-        done = {received.key for received in passages.events}
-        alerts = commit_passages(self._camera, passages) if done else []
+        at_doors = Opened([each for each in opened if isinstance(each.event, ExitCrossed | Lingered)], [])
+        done = {received.key for received in at_doors.events}
+        alerts = commit_exits(self._camera, at_doors) if done else []
         for alert in alerts:
             queue.send("judge_exit", alert, priority=queue.Priority.URGENT)
+        commit_lingerings(self._camera, at_doors)
         if rest := [envelope for envelope in batch.envelopes if envelope.key not in done]:
             boots = {envelope.boot for envelope in rest}
             offsets_s = {boot.hex: offset_s for boot, offset_s in self._offsets_s.items() if boot in boots}
             newest_s = max(envelope.time_s + self._offsets_s.get(envelope.boot, 0) for envelope in rest)
             priority = queue.Priority.LIVE if time.time() - newest_s < messages.LIVE_S else queue.Priority.BACKLOG
             queue.send("record_batch", self.camera_id, offsets_s, priority=priority, parcel=encode(Batch(rest)))
-        return Outcome([encode(passages.receipt())] if done else [], alert_in_s=PENDING_S if alerts else None)
+        return Outcome([encode(at_doors.receipt())] if done else [], alert_in_s=WAIT_S if alerts else None)
 
     def _limit_rate(self, size: int) -> None:
         now_s = time.monotonic()

@@ -2,7 +2,8 @@ from care.models.access import ApiToken, AuditEntry, User
 from care.models.alerts import Alert
 from care.models.cameras import Boot, Camera, Door, Gap
 from care.models.deliveries import Channel, Delivery, Device
-from care.models.doors import Passage
+from care.models.doors import Lingering, Opening, Passage
+from care.models.outings import Outing
 from care.models.people import Description, Resident, Template, Upload
 from care.models.site import Hold, Site
 from care.models.tracks import Look, Position, Track
@@ -20,7 +21,10 @@ __all__ = [
     "Door",
     "Gap",
     "Hold",
+    "Lingering",
     "Look",
+    "Opening",
+    "Outing",
     "Passage",
     "Position",
     "Resident",

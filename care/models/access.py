@@ -25,8 +25,11 @@ class User(AbstractUser):
 
 
 class ApiToken(models.Model):
+    """With a door it is a keypad's, which reports openings and reads nothing. Without one it only reads."""
+
     name = models.CharField("which system it is for", max_length=80, unique=True)
     token_hash = models.CharField(max_length=64, unique=True)
+    door = models.ForeignKey("Door", models.CASCADE, null=True, blank=True, related_name="keypads")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

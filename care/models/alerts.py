@@ -11,12 +11,16 @@ from care.models.people import Resident
 REPEAT_UNCLAIMED = timedelta(seconds=60)
 ESCALATE_AFTER = timedelta(minutes=3)
 REPEAT_CLAIMED = timedelta(minutes=5)
+REPEAT_MISSING = timedelta(hours=1)  # a search takes hours, and must not drown other alerts
 LATE = timedelta(seconds=15)
 
 
 class AlertManager(models.Manager["Alert"]):
     def raised(self) -> models.QuerySet["Alert"]:
         return self.filter(cancelled=False, raised_at__lte=timezone.now())
+
+    def pending(self) -> models.QuerySet["Alert"]:
+        return self.filter(cancelled=False, resolved_at=None, raised_at__gt=timezone.now())
 
     def lasting(self, kind: str) -> models.QuerySet["Alert"]:
         """Those whose cause is still there, resolved or not."""
@@ -29,11 +33,20 @@ class AlertManager(models.Manager["Alert"]):
 class Alert(models.Model):
     class Kind(models.TextChoices):
         EXIT = "exit"
+        GARDEN = "garden"
+        OVERDUE = "overdue", "Late back"
+        MISSING = "missing"
         UNSEEN = "unseen", "Not seen"
         FAULT = "fault", "System fault"
 
     class Outcome(models.TextChoices):
         SAFE = "safe", "They are safe"
+        BROUGHT_BACK = "brought_back", "They were brought back"
+        WENT_OUT = "went_out", "They went out with someone"
+        MAY_LEAVE = "may_leave", "They may leave alone"
+        MISSING = "missing", "They are missing"
+        BACK = "back", "They are back"
+        EXTENDED = "extended", "They are staying out longer"
         NOT_A_RESIDENT = "not_a_resident", "It was not a resident"
         NOBODY = "nobody", "Nobody left"
         REPORTED = "reported", "It has been reported"
@@ -45,7 +58,9 @@ class Alert(models.Model):
     raised_at = models.DateTimeField()  # until then it is pending, and a worker may cancel it
     cancelled = models.BooleanField(default=False)
     door = models.ForeignKey(Door, models.SET_NULL, null=True)
-    resident = models.ForeignKey(Resident, models.CASCADE, null=True, related_name="alerts")  # who is not seen
+    # Whom it is about. At a door that is known only once a carer has said.
+    resident = models.ForeignKey(Resident, models.CASCADE, null=True, related_name="alerts")
+    outing = models.ForeignKey("Outing", models.SET_NULL, null=True, related_name="alerts")  # that is overdue
     subject = models.CharField(max_length=500)  # the door's name, or the fault in words
     cause = models.CharField(max_length=60, blank=True)  # set while it lasts, so it makes one alert
     harmless = models.BooleanField(default=False)  # it fired only because its door fires for anyone
@@ -77,6 +92,10 @@ class Alert(models.Model):
         return f"alert {self.pk}"
 
     @property
+    def at_a_door(self) -> bool:
+        return self.kind in (self.Kind.EXIT, self.Kind.GARDEN)
+
+    @property
     def late(self) -> bool:
         return self.kind == self.Kind.EXIT and self.raised_at - self.at > LATE
 
@@ -95,5 +114,5 @@ class Alert(models.Model):
             return ""
         if self.claimed_at is None:
             return f"unclaimed {(now - self.raised_at) // REPEAT_UNCLAIMED}"
-        repeats = (now - self.claimed_at) // REPEAT_CLAIMED
+        repeats = (now - self.claimed_at) // (REPEAT_MISSING if self.kind == self.Kind.MISSING else REPEAT_CLAIMED)
         return f"claimed {repeats}" if repeats > 0 else ""

@@ -4,6 +4,8 @@ from uuid import uuid4
 from django.db import models
 from django.utils import timezone
 
+from care.models.site import between
+
 SILENT_AFTER = timedelta(seconds=12)  # six heartbeats
 
 
@@ -85,6 +87,13 @@ class Door(models.Model):
     floor = models.JSONField(null=True)
     surroundings = models.JSONField(null=True)
     for_anyone = models.CharField("alert", max_length=10, choices=ForAnyone, default=ForAnyone.NEVER)
+    garden_minutes = models.PositiveIntegerField(
+        "minutes allowed in the garden",
+        null=True,
+        blank=True,
+        validators=between(1, 240),
+        help_text="Only for a door to a closed garden: going out then starts a timer. Leave it empty for any other.",
+    )
     tested_at = models.DateTimeField(null=True)  # when a walk through it first raised an alert
     snoozed_until = models.DateTimeField(null=True)
 
@@ -93,3 +102,8 @@ class Door(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def garden_time(self) -> timedelta | None:
+        """None if it leads outside."""
+        return timedelta(minutes=self.garden_minutes) if self.garden_minutes else None

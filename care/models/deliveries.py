@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from care.models.access import User
 from care.models.alerts import Alert
+from care.models.doors import Lingering
 
 DESK_SILENT_AFTER = timedelta(seconds=75)
 ACKNOWLEDGE_WITHIN = timedelta(seconds=60)
@@ -31,6 +32,12 @@ class Channel(models.Model):
     secret = models.CharField(max_length=64, default=new_secret)  # signs a webhook
     escalation = models.BooleanField(
         "only for escalation", default=False, help_text="It reaches the contact when nobody has claimed an alert."
+    )
+    chime = models.BooleanField(
+        "also for a chime",
+        default=False,
+        db_default=False,
+        help_text="A webhook or MQTT is then also told when a resident lingers at a door.",
     )
     error = models.CharField(max_length=200, blank=True)  # of the latest attempt
     failing_since = models.DateTimeField(null=True, blank=True)
@@ -78,10 +85,12 @@ class Delivery(models.Model):
         REPEATED = "repeated"
         ESCALATED = "escalated"
         RESOLVED = "resolved"
+        LINGERING = "lingering"
 
     key = models.UUIDField(default=uuid4, unique=True)  # a phone acknowledges with it
     event = models.CharField(max_length=10, choices=Event)
     alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="deliveries")
+    lingering = models.ForeignKey(Lingering, models.CASCADE, null=True, related_name="deliveries")
     channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="deliveries")
     device = models.ForeignKey(Device, models.CASCADE, null=True, related_name="deliveries")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)

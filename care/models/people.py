@@ -38,7 +38,6 @@ class Resident(models.Model):
     )
     quiet_from = models.TimeField("quiet hours start", default=time(20))
     quiet_until = models.TimeField("quiet hours end", default=time(8))
-    away_until = models.DateTimeField(null=True, blank=True)
     snoozed_until = models.DateTimeField(null=True, blank=True)
     expected_since = models.DateTimeField(default=timezone.now)  # time unseen is counted from here at the earliest
 
@@ -58,10 +57,6 @@ class Resident(models.Model):
     @property
     def has_authority(self) -> bool:
         return bool(self.basis and self.given_by and self.review_on)
-
-    @property
-    def away(self) -> bool:
-        return bool(self.away_until and self.away_until > timezone.now())
 
     @property
     def snoozed(self) -> bool:

@@ -29,7 +29,7 @@ class Finding:
         """Also those that raised no alert. No filter hides one, nor does a later name hide one that is unresolved."""
         unresolved = list(Alert.objects.open().values_list("pk", flat=True))
         wanted = Q(alert__at__gte=self.since) | Q(alert__id__in=unresolved)
-        passages = Passage.objects.filter(wanted, way=Passage.Way.OUT).select_related("alert", "track")
+        passages = Passage.objects.filter(wanted, way=Passage.Way.OUT, mistaken=False).select_related("alert", "track")
         return list(passages.defer("track__template", "track__silhouette").order_by("-alert__at")[:MOST_EXITS])
 
     def sightings(self, colour: str = "", wheelchair: bool | None = None) -> QuerySet[Track]:

@@ -8,7 +8,22 @@ from django.contrib.sessions.models import Session
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from care.models import Alert, AuditEntry, Boot, Delivery, Device, Gap, Hold, Look, Passage, Position, Site, Track
+from care.models import (
+    Alert,
+    AuditEntry,
+    Boot,
+    Delivery,
+    Device,
+    Gap,
+    Hold,
+    Look,
+    Opening,
+    Outing,
+    Passage,
+    Position,
+    Site,
+    Track,
+)
 
 AUTOMATIC_BACKUP_LIFE = timedelta(days=14)
 AT_A_TIME = 20_000  # more than 300 people bring in a minute
@@ -41,9 +56,11 @@ def _forget_history(limit: datetime) -> None:
         return Exists(Hold.objects.filter(since__lte=OuterRef(end), until__gte=OuterRef(start)))
 
     _delete_some(Alert.objects.filter(Q(cancelled=True) | Q(resolved_at__lt=limit), ~held("at", "at"), at__lt=limit))
-    alerted = Exists(Passage.objects.filter(track=OuterRef("pk")))
+    alerted = Exists(Passage.objects.filter(track=OuterRef("pk"), alert__isnull=False))
     old = Track.objects.filter(~held("started_at", "seen_at"), ~alerted, started_at__lt=limit, seen_at__lt=limit)
     _delete_some(old, AT_A_TIME // 5)
+    Outing.objects.filter(~held("signed_out_at", "ended_at"), ended_at__lt=limit).delete()
+    _delete_some(Opening.objects.filter(~held("at", "at"), at__lt=limit))
     Gap.objects.filter(~held("since", "until"), until__lt=limit).delete()
     _delete_some(Delivery.objects.filter(alert=None, created_at__lt=limit))
     Device.objects.filter(deliveries=None, reached_at__lt=limit).delete()

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from statistics import median
 
+from django.db.models import Q
 from django.utils import timezone
 
-from care.models import Resident, Track
+from care.models import Outing, Passage, Resident, Track
 from care.records.history import LONGEST_STAY
 
 ONE_STAY = timedelta(minutes=2)  # sightings in one room that are closer than this are joined
@@ -42,6 +43,21 @@ def stays(resident: Resident, day: date) -> list[Stay]:
         else:
             found.append(Stay(track.room, max(track.started_at, start), min(track.seen_at, end), track))
     return found
+
+
+def outings(resident: Resident, day: date) -> list[Outing]:
+    start, end = day_bounds(day)
+    lasting = Q(ended_at=None) | Q(ended_at__gte=start)
+    return list(resident.outings.filter(lasting, signed_out_at__lt=end).order_by("-signed_out_at"))
+
+
+def passages(resident: Resident, day: date) -> list[Passage]:
+    """Those that have their name, and those that a carer or an outing says are theirs. Newest first."""
+    theirs = Q(track__resident=resident) | Q(outing__resident=resident)
+    theirs |= Q(alert__resident=resident, quiet=False, track__resident=None, outing=None)
+    found = Passage.objects.filter(theirs, at__range=day_bounds(day), mistaken=False)
+    found = found.select_related("track", "door", "alert").defer("track__template", "track__silhouette")
+    return list(found.order_by("-at"))
 
 
 def latest_outfit(resident: Resident) -> Track | None:

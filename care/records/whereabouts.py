@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from care.models import Resident, Template, Track
+from care.models import Outing, Resident, Template, Track
 from care.models.tracks import IN_VIEW_FOR
 
 BOARD_FIELDS = [
@@ -28,6 +28,7 @@ class Whereabouts:
     resident: Resident
     track: Track | None
     enrolled: bool
+    outing: Outing | None  # that is open
 
 
 def in_view() -> QuerySet[Track]:
@@ -48,7 +49,8 @@ def whereabouts() -> list[Whereabouts]:
     tracks = {track.resident_id: track for track in in_view().exclude(resident=None).only(*BOARD_FIELDS).reverse()}
     latest = [resident.latest for resident in residents if resident.latest and resident.pk not in tracks]
     tracks |= {track.resident_id: track for track in Track.objects.filter(id__in=latest).only(*BOARD_FIELDS)}
-    return [Whereabouts(each, tracks.get(each.pk), each.enrolled) for each in residents]
+    outings = {outing.resident_id: outing for outing in Outing.objects.open()}
+    return [Whereabouts(each, tracks.get(each.pk), each.enrolled, outings.get(each.pk)) for each in residents]
 
 
 def by_room() -> dict[str, list[Track]]:

@@ -26,6 +26,8 @@ def erase(resident: Resident, by: audit.Actor) -> None:
     with transaction.atomic():
         _erase_biometrics(resident)
         Alert.objects.filter(passages__track__resident=resident).update(note="")
+        # Other people may have left with them, so these alerts stay.
+        resident.alerts.filter(kind__in=[Alert.Kind.EXIT, Alert.Kind.GARDEN]).update(resident=None, note="")
         blank: dict[str, object] = {
             "certainty": Track.Certainty.UNIDENTIFIED,
             "confirmed_by": None,

@@ -62,8 +62,9 @@ class Coverage:
         missing = [posture for posture in postures if not self.has(posture)]
         if resident.staff or resident.may_leave_alone or not missing:
             return ""
-        who = "everyone" if len(missing) == 2 else f"everyone {'on foot' if missing[0] == 'standing' else 'seated'}"
-        return f"Doors alert for {who}, since {resident.name} is not enrolled {' or '.join(missing)}."
+        who = "anyone" if len(missing) == 2 else f"anyone {'on foot' if missing[0] == 'standing' else 'seated'}"
+        why = f"{resident.name} is not enrolled {' or '.join(missing)}"
+        return f"Doors alert for {who} who was not seen to come in, since {why}."
 
     @property
     def next_step(self) -> str:

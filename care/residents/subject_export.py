@@ -12,7 +12,7 @@ from django.utils import timezone
 from PIL import Image
 
 from capture.messages import decode_look
-from care.models import Alert, Look, Resident, User
+from care.models import Alert, Look, Passage, Resident, User
 from care.records import audit
 from care.records.history import Search
 
@@ -24,6 +24,7 @@ def write_export(resident: Resident, asked_by: str, by: User, file: IO[bytes]) -
     others = [*Resident.objects.exclude(pk=resident.pk).values_list("name", flat=True)]
     others += User.objects.values_list("username", flat=True)
     alerts = Alert.objects.raised().filter(Q(resident=resident) | Q(passages__track__resident=resident)).distinct()
+    passages = Passage.objects.filter(Q(track__resident=resident) | Q(outing__resident=resident), mistaken=False)
     context = {
         "resident": resident,
         "asked_by": asked_by,
@@ -31,6 +32,12 @@ def write_export(resident: Resident, asked_by: str, by: User, file: IO[bytes]) -
         "templates": resident.templates.defer("looks"),
         "sightings": resident.tracks.count(),
         "alerts": [(alert, _without(alert.note, others, resident.name)) for alert in alerts.order_by("at")],
+        "outings": [
+            (outing, *(_without(text, others, resident.name) for text in (outing.companion, outing.place)))
+            for outing in resident.outings.order_by("signed_out_at")
+        ],
+        "passages": passages.select_related("door").order_by("at"),
+        "lingerings": resident.lingerings.filter(track__resident=resident).select_related("door").order_by("at"),
         "entries": [(entry.at, entry.action.partition(",")[0]) for entry in resident.audit_entries.order_by("at")],
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -1,5 +1,6 @@
 """The API's OpenAPI description, and a page that shows it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -7,38 +8,58 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from care.doors.openings import EXCUSES_FOR, MOST_A_MINUTE
 from frontend.api.endpoints import ENDPOINTS, Endpoint
+from frontend.api.shapes import Opening
 
 ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
+REFUSALS = {"401": ("A bad token.", ERROR), "403": ("A token of the other kind.", ERROR)}
 
 
 def openapi() -> dict[str, Any]:
-    shapes = [endpoint.shape for endpoint in ENDPOINTS.values()]
-    references, schemas = msgspec.json.schema_components(shapes, ref_template="#/components/schemas/{name}")
+    shapes = [*(endpoint.shape for endpoint in ENDPOINTS.values()), Opening]
+    (*references, opening), schemas = msgspec.json.schema_components(shapes, ref_template="#/components/schemas/{name}")
+    reading = {
+        f"/api/v1/{name}/": {"get": _reading(endpoint, reference)}
+        for (name, endpoint), reference in zip(ENDPOINTS.items(), references, strict=True)
+    }
+    bearer = {"type": "http", "scheme": "bearer"}
     return {
         "openapi": "3.1.0",
         "info": {"title": "reidweb", "version": "1"},
         "security": [{"token": []}],
-        "paths": {
-            f"/api/v1/{name}/": {"get": _operation(endpoint, reference)}
-            for (name, endpoint), reference in zip(ENDPOINTS.items(), references, strict=True)
-        },
-        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "paths": {**reading, "/api/v1/openings/": {"post": _reporting(opening)}},
+        "components": {"schemas": schemas, "securitySchemes": {"token": bearer, "keypad": bearer}},
     }
 
 
-def _operation(endpoint: Endpoint, schema: dict[str, Any]) -> dict[str, Any]:
-    responses = {"200": ("The answer.", schema), "400": ("A bad parameter.", ERROR), "401": ("A bad token.", ERROR)}
+def _reading(endpoint: Endpoint, schema: dict[str, Any]) -> dict[str, Any]:
     return {
         "operationId": endpoint.answer.__name__,
         "summary": endpoint.answer.__doc__,
         "parameters": [
             {"name": name, "in": "query", "schema": _schema(field)} for name, field in endpoint.form.base_fields.items()
         ],
-        "responses": {
-            status: {"description": words, "content": {"application/json": {"schema": body}}}
-            for status, (words, body) in responses.items()
-        },
+        "responses": _responses({"200": ("The answer.", schema), "400": ("A bad parameter.", ERROR), **REFUSALS}),
+    }
+
+
+def _reporting(schema: dict[str, Any]) -> dict[str, Any]:
+    too_often = f"More than {MOST_A_MINUTE} in a minute.", ERROR
+    return {
+        "operationId": "report_opening",
+        "summary": "A keypad or a fob has opened its token's door. It needs no body, and excuses one person for "
+        f"{EXCUSES_FOR.seconds} s. A token may report {MOST_A_MINUTE} a minute.",
+        "security": [{"keypad": []}],
+        "parameters": [],
+        "responses": _responses({"201": ("It is recorded.", schema), **REFUSALS, "429": too_often}),
+    }
+
+
+def _responses(responses: Mapping[str, tuple[str, object]]) -> dict[str, Any]:
+    return {
+        status: {"description": words, "content": {"application/json": {"schema": body}}}
+        for status, (words, body) in responses.items()
     }
 
 
@@ -63,10 +84,14 @@ def openapi_page(request: HttpRequest) -> HttpResponse:
         for name, schema in description["components"]["schemas"].items()
     }
     operations = [
-        (path, item["get"], [(each["name"], _in_words(each["schema"])) for each in item["get"]["parameters"]], shape)
-        for (path, item), shape in zip(
-            description["paths"].items(), (each.shape.__name__ for each in ENDPOINTS.values()), strict=True
-        )
+        {
+            "call": f"{method.upper()} {path}",
+            "summary": operation["summary"],
+            "parameters": [(each["name"], _in_words(each["schema"])) for each in operation["parameters"]],
+            "shape": _in_words(next(iter(operation["responses"].values()))["content"]["application/json"]["schema"]),
+        }
+        for path, item in description["paths"].items()
+        for method, operation in item.items()
     ]
     return render(request, "api.html", {"operations": operations, "shapes": shapes})
 

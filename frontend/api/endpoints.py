@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonR
 from care import access
 from care.alerts.notices import concerns, notices
 from care.cameras.status import camera_faults
-from care.models import Alert, Site, Track
+from care.models import Alert, ApiToken, Outing, Site, Track
 from care.naming.labels import Names, label, resident_names
 from care.records import audit
 from care.records.history import Cursor
@@ -26,16 +26,18 @@ class AlertsForm(OlderForm):
 
 def residents(form: forms.Form) -> shapes.Residents:
     """Every resident. Staff are left out."""
+    latest = Outing.objects.order_by("resident_id", "-pk").distinct("resident_id")
+    until = {outing.resident_id: outing.ended_at or outing.due_at for outing in latest}
     people = ((each.resident, each.enrolled) for each in whereabouts())
     return shapes.Residents(
-        [shapes.Resident(r.pk, r.name, r.room, enrolled, r.may_leave_alone, r.away_until) for r, enrolled in people]
+        [shapes.Resident(r.pk, r.name, r.room, enrolled, r.may_leave_alone, until.get(r.pk)) for r, enrolled in people]
     )
 
 
 def last_seen(form: forms.Form) -> shapes.Board:
     """Where each resident was last seen, and which rooms are not watched."""
     names, faults = resident_names(), camera_faults(Site.get())
-    left = concerns(notices(Alert.objects.open().filter(kind=Alert.Kind.EXIT)))
+    left = concerns(notices(Alert.objects.open().filter(kind__in=[Alert.Kind.EXIT, Alert.Kind.MISSING])))
     rows = [
         shapes.LastSeen(
             pk := each.resident.pk, each.resident.name, pk in left, _sighting(each.track, names) if each.track else None
@@ -88,11 +90,20 @@ class Endpoint:
 ENDPOINTS = {answer.__name__.replace("_", "-"): Endpoint(answer) for answer in (residents, last_seen, history, alerts)}
 
 
+def token_holder(request: HttpRequest) -> ApiToken | None:
+    return access.api_token_holder(request.headers.get("Authorization", "").removeprefix("Bearer "))
+
+
+def no_token() -> HttpResponse:
+    error = {"error": "Send a token from the API tokens page, as “Authorization: Bearer TOKEN”."}
+    return JsonResponse(error, status=401, headers={"WWW-Authenticate": "Bearer"})
+
+
 def call(request: HttpRequest, name: str) -> HttpResponse:
-    holder = access.api_token_holder(request.headers.get("Authorization", "").removeprefix("Bearer "))
-    if holder is None:
-        error = {"error": "Send a token from the API tokens page, as “Authorization: Bearer TOKEN”."}
-        return JsonResponse(error, status=401, headers={"WWW-Authenticate": "Bearer"})
+    if (holder := token_holder(request)) is None:
+        return no_token()
+    if holder.door_id:
+        return JsonResponse({"error": "A keypad's token can read nothing."}, status=403)
     if request.method != "GET":
         return HttpResponseNotAllowed(["GET"])
     if name not in ENDPOINTS:

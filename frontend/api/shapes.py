@@ -8,6 +8,8 @@ from msgspec import Struct
 
 
 class Resident(Struct):
+    """`away_until` is when they are due back from an outing, or when their last one ended."""
+
     id: int
     name: str
     room: str
@@ -29,6 +31,8 @@ class Sighting(Struct):
 
 
 class LastSeen(Struct):
+    """`may_have_left` is also true of someone who is missing."""
+
     resident: int
     name: str
     may_have_left: bool
@@ -36,10 +40,10 @@ class LastSeen(Struct):
 
 
 class Alert(Struct):
-    """`residents` are those who may have left, or who have not been seen."""
+    """`residents` are those whom it is about, or may be."""
 
     id: int
-    kind: Literal["exit", "unseen", "fault"]
+    kind: Literal["exit", "garden", "overdue", "missing", "unseen", "fault"]
     at: datetime
     title: str
     detail: str
@@ -74,3 +78,9 @@ class Alerts(Struct):
 
     alerts: list[Alert]
     next: int | None
+
+
+class Opening(Struct):
+    """One person may go through the door until then."""
+
+    excuses_until: datetime

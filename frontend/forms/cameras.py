@@ -39,13 +39,13 @@ class ExitForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Door
-        fields = ("name", "for_anyone")
+        fields = ("name", "for_anyone", "garden_minutes")
 
 
 class ExitRuleForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Door
-        fields = ("name", "for_anyone")
+        fields = ("name", "for_anyone", "garden_minutes")
 
 
 class MaskForm(forms.Form):

@@ -4,9 +4,8 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from care import UserError
-from care.alerts.actions import OUTCOMES
 from care.alerts.transports import TRANSPORTS
-from care.models import Alert, ApiToken, Channel, Hold, Site, User
+from care.models import ApiToken, Channel, Door, Hold, Site, User
 from frontend.forms import MomentField
 
 
@@ -84,25 +83,32 @@ class HoldForm(forms.ModelForm):  # type: ignore[type-arg]
 class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Channel
-        fields = ("name", "kind", "url", "escalation")
+        fields = ("name", "kind", "url", "escalation", "chime")
         help_texts = {"url": "Such as ntfy://server/topic?priority=max, https://server/hook or mqtt://server/topic."}
 
     def clean_url(self) -> str:
         url: str = self.cleaned_data["url"]
         return check_address(self.cleaned_data["kind"], url) if "kind" in self.cleaned_data else url
 
+    def clean_chime(self) -> bool:
+        if self.cleaned_data["chime"] and self.cleaned_data.get("kind") == Channel.Kind.APPRISE:
+            raise forms.ValidationError("A chime needs a webhook or MQTT.")
+        return bool(self.cleaned_data["chime"])
+
+
+class KeypadDoorField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, door: Any) -> str:
+        return f"Report openings of {door} ({door.camera.room})"
+
 
 class ApiTokenForm(forms.ModelForm):  # type: ignore[type-arg]
+    door = KeypadDoorField(
+        Door.objects.select_related("camera"),
+        required=False,
+        label="What it may do",
+        empty_label="Read names, sightings and alerts",
+    )
+
     class Meta:
         model = ApiToken
-        fields = ("name",)
-
-
-class ResolveForm(forms.Form):
-    outcome = forms.ChoiceField(widget=forms.RadioSelect, label="What happened")
-    note = forms.CharField(max_length=1000, required=False, widget=forms.Textarea({"rows": 3}))
-
-    def __init__(self, alert: Alert, data: Any) -> None:
-        outcomes = OUTCOMES[Alert.Kind(alert.kind)]
-        super().__init__(data, initial={"outcome": outcomes[0] if len(outcomes) == 1 else None})
-        self.fields["outcome"].choices = [(each, each.label) for each in outcomes]  # type: ignore[attr-defined]
+        fields = ("name", "door")

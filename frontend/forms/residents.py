@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from care.models import Resident
 from care.residents.uploads import read_photograph
-from frontend.forms import MomentField, ResidentField
+from frontend.forms import ResidentField
 from frontend.pages import errors_shown
 
 AUTHORITY = ("basis", "given_by", "review_on")
@@ -101,10 +101,6 @@ class RecordingForm(forms.Form):
 
 class SeenForm(forms.Form):
     place = forms.CharField(max_length=80, label="Somewhere else")
-
-
-class AwayForm(forms.Form):
-    away_until = MomentField(required=False, help_text="No not-seen alert until then. Leave it empty if they are back.")
 
 
 class ImportForm(forms.Form):

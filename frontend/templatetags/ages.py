@@ -3,7 +3,10 @@ from datetime import datetime
 from django import template
 from django.utils import timezone
 
+from care.alerts.notices import when
+
 register = template.Library()
+register.filter(when)
 
 
 @register.filter(expects_localtime=True)

@@ -1,14 +1,15 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from care.alerts import actions
+from care.alerts import actions, outcomes
 from care.alerts.notices import notices
 from care.models import Alert
 from care.naming.labels import labels
 from care.records import audit
 from frontend.access import signed_in
-from frontend.forms.managing import ResolveForm
+from frontend.forms.outcomes import ResolveForm, ResolveWithPlanForm
 from frontend.forms.searches import OlderForm
 from frontend.pages import back, errors_shown, posted
 
@@ -28,16 +29,21 @@ def alert_list(request: HttpRequest) -> HttpResponse:
 
 def alert_page(request: HttpRequest, pk: int) -> HttpResponse:
     alert = get_object_or_404(Alert.objects.raised().select_related("claimed_by", "resolved_by"), pk=pk)
-    form, (notice,) = ResolveForm(alert, posted(request)), notices([alert])
-    if form.is_valid():
-        with errors_shown(form):
-            actions.resolve(alert, form.cleaned_data["outcome"], form.cleaned_data["note"], signed_in(request))
-            return redirect("board")
+    (notice,), planning = notices([alert]), request.POST.get("outcome") in outcomes.WITH_PLAN
+    form = ResolveForm(notice, None if planning else posted(request))
+    plan_form = ResolveWithPlanForm(notice, request.POST if planning else None)
+    if (given := plan_form if planning else form).is_valid():
+        with errors_shown(given):
+            if given.resolve(signed_in(request)):
+                return redirect("board")
+            messages.warning(request, "That is recorded. Another resident left too, so this alert stays open.")
+            return redirect("alert", pk)
     audit.note_view(signed_in(request), f"alert {pk}", alert.resident_id)
     context = {
         "notice": notice,
         "alert": alert,
         "form": form,
+        "plan_form": plan_form,
         "people": labels(notice.tracks),
         "snoozable": actions.snoozable(alert),
         "deliveries": alert.deliveries.select_related("channel", "device__user").order_by("-pk")[:PAGE_SIZE],

@@ -3,36 +3,37 @@ from dataclasses import dataclass
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from care.alerts.notices import concerns
+from care.alerts.notices import Notice, concerns
+from care.alerts.notices import notices as alert_notices
 from care.cameras.status import camera_faults
-from care.models import Alert, Site
+from care.doors import gardens
+from care.models import Site
 from care.naming.labels import labels, resident_names
 from care.records import audit
 from care.records.whereabouts import Whereabouts, by_room, whereabouts
 from frontend.access import signed_in
 from frontend.context import open_notices
 
-CONCERNS: dict[str, str] = {Alert.Kind.EXIT: "MAY HAVE LEFT", Alert.Kind.UNSEEN: "NOT SEEN"}
-
 
 @dataclass(frozen=True)
 class Card:
     name: str
     where: Whereabouts
-    concern: str
+    notice: Notice | None  # the gravest open alert that is about them
 
     @property
-    def order(self) -> tuple[bool, str, str]:
-        return not self.concern, self.concern, self.name.casefold()
+    def order(self) -> tuple[bool, int, str]:
+        return not self.notice, self.notice.rank if self.notice else 0, self.name.casefold()
 
 
 def board(request: HttpRequest) -> HttpResponse:
     if not signed_in(request).sees_residents:
         return redirect("cameras")
     audit.note_view(signed_in(request), "the board")
-    names, tags = resident_names(), {id: CONCERNS[kind] for id, kind in concerns(open_notices(request)).items()}
-    cards = [Card(names.get(each.resident.pk, ""), each, tags.get(each.resident.pk, "")) for each in whereabouts()]
-    return render(request, "board.html", {"cards": sorted(cards, key=lambda card: card.order)})
+    names, about = resident_names(), concerns(open_notices(request))
+    cards = [Card(names.get(each.resident.pk, ""), each, about.get(each.resident.pk)) for each in whereabouts()]
+    timers = alert_notices(gardens.timers().order_by("raised_at"))
+    return render(request, "board.html", {"cards": sorted(cards, key=lambda card: card.order), "timers": timers})
 
 
 def rooms(request: HttpRequest) -> HttpResponse:

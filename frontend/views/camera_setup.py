@@ -92,7 +92,9 @@ def edit_exit(request: HttpRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         return form_page(request, f"Exit: {door}", form, "Save", removal="Remove this exit")
     form.save()
-    return _changed(request, door.camera, f"Set the exit {door} to alert: {door.get_for_anyone_display().lower()}")
+    rule = door.get_for_anyone_display().lower()
+    garden = f"; it leads to a garden, for {door.garden_minutes} minutes" if door.garden_minutes else ""
+    return _changed(request, door.camera, f"Set the exit {door} to alert: {rule}{garden}")
 
 
 def remove(request: HttpRequest, pk: int) -> HttpResponse:

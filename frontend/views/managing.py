@@ -69,6 +69,10 @@ def change_channel(request: HttpRequest, pk: int) -> HttpResponse:
     if "remove" in request.POST:
         channel.delete()
         audit.note(signed_in(request), f"Removed the channel {channel}")
+    elif "chime" in request.POST:
+        on = request.POST["chime"] == "on" and channel.kind != Channel.Kind.APPRISE
+        if Channel.objects.filter(pk=pk).exclude(chime=on).update(chime=on):
+            audit.note(signed_in(request), f"Turned the chime {'on' if on else 'off'} for the channel {channel}")
     else:
         test_channel(channel)
     return redirect("channels")
@@ -78,9 +82,11 @@ def api_tokens(request: HttpRequest) -> HttpResponse:
     form, token = ApiTokenForm(posted(request)), ""
     if form.is_valid():
         token = access.issue_api_token(form.save(commit=False))
-        audit.note(signed_in(request), f"Gave {form.instance} an API token")
+        what = f"a keypad's token for {form.instance.door}" if form.instance.door else "an API token"
+        audit.note(signed_in(request), f"Gave {form.instance} {what}")
         form = ApiTokenForm()
-    return render(request, "api_tokens.html", {"holders": ApiToken.objects.all(), "form": form, "token": token})
+    holders = ApiToken.objects.select_related("door")
+    return render(request, "api_tokens.html", {"holders": holders, "form": form, "token": token})
 
 
 @require_POST

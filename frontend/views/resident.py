@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from care import push
 from care.alerts.actions import snooze_subject
 from care.cameras.gaps import gaps_between
+from care.doors.gardens import GARDEN
 from care.models import Resident
 from care.naming import corrections
 from care.naming.labels import labels, resident_names
@@ -21,12 +21,12 @@ from care.records.finding import Finding
 from care.records.history import rooms
 from frontend.access import signed_in
 from frontend.context import open_notices
-from frontend.forms.residents import AwayForm, SeenForm
+from frontend.forms.residents import SeenForm
 from frontend.forms.searches import DayForm, FindForm
-from frontend.pages import back, form_page, posted
+from frontend.pages import back, posted
 from frontend.views.sightings import offer_undo
 
-USUAL_PLACES = ("Their bedroom", "Dining room", "Garden")
+USUAL_PLACES = ("Their bedroom", "Dining room", GARDEN)
 MOST_PLACES = 12
 SIGHTINGS_A_PAGE = 48
 
@@ -38,6 +38,7 @@ def _viewed(request: HttpRequest, pk: int, what: str) -> dict[str, Any]:
         "resident": resident,
         "name": resident_names()[pk],
         "last": resident.tracks.light().order_by("-seen_at").first(),
+        "outing": resident.outings.filter(ended_at=None).first(),
         "concerns": [notice for notice in open_notices(request) if pk in notice.residents],
     }
 
@@ -56,6 +57,8 @@ def resident_page(request: HttpRequest, pk: int) -> HttpResponse:
         "hours": [datetime.combine(day, time(hour), timezone.get_current_timezone()) for hour in range(3, 24, 3)],
         "lanes": sorted(lanes.items()),
         "stays": stays[::-1],
+        "outings": timeline.outings(context["resident"], day),
+        "passages": timeline.passages(context["resident"], day),
         "gaps": gaps_between(*bounds),
         "outfit": timeline.latest_outfit(context["resident"]),
     }
@@ -102,19 +105,6 @@ def seen_just_now(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("board")
     places = list(dict.fromkeys([*USUAL_PLACES, *rooms()]))[:MOST_PLACES]
     return render(request, "seen.html", {"name": name, "places": places, "form": form})
-
-
-def away(request: HttpRequest, pk: int) -> HttpResponse:
-    resident = get_object_or_404(Resident, pk=pk, staff=False)
-    form = AwayForm(posted(request), initial={"away_until": resident.away_until if resident.away else None})
-    if not form.is_valid():
-        return form_page(request, f"{resident.name} is away", form, "Save")
-    until = form.cleaned_data["away_until"]
-    resident.away_until = until or (timezone.now() if resident.away else resident.away_until)
-    resident.save(update_fields=["away_until"])
-    audit.note(signed_in(request), f"Set away until {until:%Y-%m-%d %H:%M}" if until else "Set as back", resident)
-    push.changed()
-    return redirect("resident", pk)
 
 
 @require_POST

@@ -10,12 +10,24 @@ from django.conf import settings
 from django.utils import timezone
 
 from analysis.methods import load_method
-from capture.messages import Batch, Envelope, ExitCrossed, LookTaken, PackedLook, Position, TrackEnd, TrackStart, encode
+from capture.messages import (
+    Batch,
+    CameIn,
+    Envelope,
+    ExitCrossed,
+    LookTaken,
+    PackedLook,
+    Position,
+    TrackEnd,
+    TrackStart,
+    encode,
+)
 from care.cameras.configuration import issue_token
-from care.doors.exits import commit_passages, judge_exit
+from care.doors.exits import commit_exits
+from care.doors.rulings import judge_exit
 from care.intake.events import open_batch
 from care.intake.storing import record
-from care.models import Alert, Camera, Door, Resident, Track, User
+from care.models import Alert, Camera, Door, Passage, Resident, Track, User
 from care.naming.matching import Matcher
 from care.residents.enrolment import enrol
 from tests.scenery import looks_of
@@ -30,11 +42,11 @@ class Box:
         self.camera = Camera(name=name, room=name)
         self.token = issue_token(self.camera)
         self.matcher = Matcher(load_method(method or settings.METHOD))
-        self._boot, self._sequence, self._now_s = uuid4(), itertools.count(1), time.time()
+        self._boot, self._sequence, self.began_s = uuid4(), itertools.count(1), time.time()
 
     def envelope(self, event, ago_s=0):
         return Envelope(
-            self._boot, next(self._sequence), self._now_s - ago_s, event if isinstance(event, bytes) else encode(event)
+            self._boot, next(self._sequence), self.began_s - ago_s, event if isinstance(event, bytes) else encode(event)
         )
 
     def track_envelopes(self, track, looks, ago_s=60):
@@ -60,16 +72,31 @@ class Box:
         facts = {"threshold": [[-1, 2], [1, 2]], "tested_at": timezone.now(), **facts}
         return Door.objects.get_or_create(camera=self.camera, name="the front door", defaults=facts)[0]
 
-    def sees_leave(self, track=None, alone=True, ago_s=0, worker=True):
-        """Returns the alert, or None if a worker cancelled it."""
+    def sees_visitor(self, *person):
+        """Returns a later sighting of someone who was seen to come in."""
+        self.sees_arrive(self.sees(*person or STRANGER, ago_s=600), ago_s=600)
+        return self.sees(*person or STRANGER)
+
+    def sees_arrive(self, track=None, ago_s=0):
+        """Returns the passage."""
+        id = track.id if track else uuid4()
+        self.send([self.envelope(CameIn(id, self.door().pk), ago_s)])
+        return Passage.objects.filter(track=id).latest("pk")
+
+    def reports_exit(self, track=None, alone=True, ago_s=0):
+        """Returns the alert as ingest leaves it. However slow this computer is, a worker will be in time."""
         passage = self.envelope(ExitCrossed(track.id if track else uuid4(), self.door().pk, alone), ago_s)
-        (id,) = commit_passages(self.camera, open_batch([passage], {self._boot: 0}))
-        alert = Alert.objects.filter(pk=id)
+        (id,) = commit_exits(self.camera, open_batch([passage], {self._boot: 0}))
+        Alert.objects.pending().filter(pk=id, kind="exit").update(raised_at=timezone.now() + timedelta(hours=1))
+        return Alert.objects.get(pk=id)
+
+    def sees_leave(self, track=None, alone=True, ago_s=0, worker=True, leaver=None):
+        """Returns the alert, or None if a worker cancelled it. A `leaver` stands in for what the matcher finds."""
+        alert = Alert.objects.filter(pk=(id := self.reports_exit(track, alone, ago_s).pk))
         if worker:
-            alert.update(raised_at=timezone.now() + timedelta(hours=1))  # However slow this computer is, it is in time.
             self.matcher.refresh()
-            judge_exit(id, self.matcher.excluded_at_door)
-        alert.update(raised_at=timezone.now())
+            judge_exit(id, (lambda track, roll: leaver) if leaver else self.matcher.leaver)
+        alert.filter(kind="exit").update(raised_at=timezone.now())
         return alert.filter(cancelled=False).first()
 
     def settle(self):

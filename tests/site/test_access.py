@@ -16,13 +16,13 @@ ROLES = {"carer", "manager", "installer"}
 PAGES = [
     (
         {"nobody", *ROLES},
-        "login set_up health_endpoint phone authority service_worker acknowledge api openapi api_call",
+        "login set_up health_endpoint phone authority service_worker acknowledge api openapi api_call api_opening",
     ),
     (ROLES, "board notices logout password"),
     (
         {"carer", "manager"},
         "rooms alerts alert act_on_alert duty desk history sighting correct track_picture look_picture "
-        "resident seen away snooze find sheet photograph",
+        "resident seen away snooze find sheet photograph is_back who_came_in garden_timer",
     ),
     ({"installer", "manager"}, "cameras add_camera camera_setup camera_token remove_camera exit health"),
     (

@@ -10,7 +10,7 @@ import time_machine
 from django.urls import reverse
 from django.utils import timezone
 
-from care.alerts import actions, duty, faults
+from care.alerts import actions, duty, faults, outcomes
 from care.alerts.announcing import announce
 from care.alerts.unseen import check_unseen, waking_time
 from care.models import Alert, Boot, Camera, Channel, Delivery, Resident, Site, User
@@ -57,7 +57,7 @@ def test_claimed_it_is_quiet_for_five_minutes_and_all_see_who_has_it(client, car
     assert "first has it" in client.get("/").text
     assert [told(seconds) for seconds in (61, 280, 301)] == [[], [], [("staff", "repeated")]]
 
-    actions.resolve(alert, "safe", "", carer)
+    outcomes.resolve(alert, "safe", "", carer)
     assert told(900) == []
 
 
@@ -81,9 +81,9 @@ def test_a_snooze_ends_after_15_minutes_and_is_logged(box, told):
 
 def test_a_second_outcome_does_not_overwrite_the_first(client, carer, box):
     url = reverse("alert", args=[box.sees_leave(worker=False).pk])
-    client.post(url, {"outcome": "safe", "note": "Brought back"})
+    client.post(url, {"outcome": "not_a_resident", "note": "The baker"})
     page = client.post(url, {"outcome": "nobody", "note": "My own note"}).text
-    assert all(words in page for words in ("Brought back", "was not added", "My own note"))
+    assert all(words in page for words in ("The baker", "was not added", "My own note"))
 
 
 @pytest.fixture
@@ -112,7 +112,10 @@ def test_not_seen_makes_one_alert_and_seen_just_now_ends_it(client, unseen_ada):
 def test_time_away_does_not_count(client, carer, unseen_ada):
     client.force_login(carer)
     client.post(reverse("away", args=[unseen_ada.pk]), {"away_until": "2099-01-05T16:00"})
-    assert [open_after(minutes=minutes) for minutes in (200, 299, 301)] == [0, 0, 1]
+    assert open_after(minutes=200) == 0
+    with later(minutes=240):
+        client.post(reverse("away", args=[unseen_ada.pk]), {"away_until": ""})
+    assert [open_after(minutes=minutes) for minutes in (299, 301)] == [0, 1]
 
 
 def test_quiet_hours_do_not_count(unseen_ada):

@@ -20,7 +20,9 @@ def test_each_endpoint_answers_as_it_is_described(client, get, box):
     ada = Resident.objects.create(name="Ada")
     box.sees_leave(sighting(resident=ada, camera=box.camera), worker=False)
 
-    assert set(client.get("/api/openapi.json").json()["paths"]) == {f"/api/v1/{name}/" for name in ENDPOINTS}
+    assert set(client.get("/api/openapi.json").json()["paths"]) == {
+        f"/api/v1/{name}/" for name in [*ENDPOINTS, "openings"]
+    }
     for name, endpoint in ENDPOINTS.items():
         assert "Ada" in repr(msgspec.json.decode(get(f"{name}/").content, type=endpoint.shape))
         assert name in client.get("/api/").text

@@ -60,7 +60,7 @@ def test_whoever_may_have_left_comes_first_until_the_outcome_is_recorded(client,
     cards = client.get("/").text.partition('id="residents"')[2]
     assert cards.index("Zoë") < cards.index("MAY HAVE LEFT") < cards.index("Ada")
 
-    client.post(reverse("alert", args=[alert.pk]), {"outcome": "safe", "note": "In the garden"})
+    client.post(reverse("alert", args=[alert.pk]), {"outcome": "brought_back", "resident": zoe.pk})
     assert "MAY HAVE LEFT" not in client.get("/").text
 
 

@@ -17,7 +17,7 @@ from django.utils import timezone
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from care import UserError
-from care.alerts import actions, duty
+from care.alerts import duty, outcomes
 from care.alerts.alarm import Alarm
 from care.alerts.announcing import announce
 from care.alerts.delivering import deliver, take_due
@@ -65,7 +65,7 @@ def leave(box):
 
 def test_a_webhook_is_signed_and_hears_of_the_test_the_alert_and_its_end(client, manager, server, add, leave):
     add("webhook", f"http://{server.host}/hook")
-    actions.resolve(leave(), "safe", "", manager)
+    outcomes.resolve(leave(), "safe", "", manager)
     send_all()
 
     page = client.get("/manage/channels/").text

@@ -4,6 +4,7 @@ import re
 
 from django.urls import reverse
 
+from analysis.exit_rule import Leaver
 from care.models import Resident, Track
 from tests.scenery import looks_of
 from tests.site.conftest import ADA, STRANGER, sighting
@@ -67,7 +68,7 @@ def test_a_search_lists_what_came_after_the_last_name_best_fit_first(client, car
     sighting(ago_s=2000)
     poor, unmeasured = box.sees(*STRANGER, ago_s=300), sighting()
     better = sighting(ago_s=400, ranking=[[ada.pk + 1, 2], [ada.pk, -1]])
-    box.sees_leave(poor)
+    box.sees_leave(poor, leaver=Leaver({}))
 
     assert found(client, ada) == [str(track.id) for track in (better, poor, unmeasured)]
     assert "It raised no alert" in client.get(reverse("find", args=[ada.pk])).text

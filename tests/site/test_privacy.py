@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from care.alerts import actions
+from care.alerts import outcomes
 from care.models import Alert, AuditEntry, Description, Hold, Look, Resident, Site, Template, Track
 from care.records import retention
 from tests.site.conftest import ADA, STRANGER, later, sighting
@@ -35,7 +35,7 @@ def test_a_hold_and_an_open_alert_keep_their_sightings(manager, box):
     held, _, unresolved, resolved = (sighting(ago_s=ago_s, camera=box.camera) for ago_s in (900, 600, 300, 0))
     Hold.objects.create(since=held.started_at - timedelta(minutes=1), until=held.seen_at)
     box.sees_leave(unresolved, ago_s=300, worker=False)
-    actions.resolve(box.sees_leave(resolved, worker=False), "safe", "", manager)
+    outcomes.resolve(box.sees_leave(resolved, worker=False), "safe", "", manager)
 
     clean_up_after(days=31)
 
@@ -72,7 +72,7 @@ def test_withdrawing_erases_the_measurements_and_the_name_is_not_given_again(cli
 
 def test_erasing_also_takes_the_name_and_the_history(client, manager, box):
     ada = box.enrols("Ada Quill", ADA)
-    actions.resolve(box.sees_leave(track := box.sees(*ADA)), "safe", "Ada Quill was in the garden", manager)
+    outcomes.resolve(box.sees_leave(track := box.sees(*ADA)), "safe", "Ada Quill was in the garden", manager)
 
     client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase"})
 
@@ -85,7 +85,7 @@ def test_erasing_also_takes_the_name_and_the_history(client, manager, box):
 def test_an_export_is_readable_hides_other_people_and_records_who_asked(client, manager, box):
     ada = box.enrols("Ada Quill", ADA)
     box.enrols("Cyril Thorn", STRANGER, ago_s=700)
-    actions.resolve(box.sees_leave(box.sees(*ADA)), "safe", "Ada was out with Cyril", manager)
+    outcomes.resolve(box.sees_leave(box.sees(*ADA)), "safe", "Ada was out with Cyril", manager)
 
     response = client.post(reverse("export_resident", args=[ada.pk]), {"asked_by": "Her daughter"})
 

@@ -213,7 +213,7 @@ def answer_the_alert(carer, manager):
     carer.taps(NAME, "Missing-person sheet")
     carer.sees("Print")
     carer.taps("Open")
-    carer.page.get_by_label("They are safe").check()
+    carer.page.get_by_label("They were brought back").check()
     carer.fills({"Note": "In the car park"})
     carer.taps("Resolve", "Seen just now: Bert Hale", "Garden")
     carer.sees("Garden, just now")
