@@ -84,7 +84,8 @@ def _part_about(alert: Alert, resident: Resident) -> Alert:
 
 def _record_for(resident: Resident, alert: Alert, outcome: str, plan: Plan | None, by: User) -> None:
     Resident.objects.filter(pk=resident.pk).update(expected_since=timezone.now())
-    passage = _name_leaver(alert, resident, outcome, by)
+    # Nobody has seen a missing resident, so that outcome confirms no sighting.
+    passage = None if outcome == Outcome.MISSING else _name_leaver(alert, resident, outcome, by)
     if outcome in WITH_PLAN:
         assert plan
         outings.record_gone(resident, plan, by, passage)

@@ -48,7 +48,9 @@ def shown() -> QuerySet[Lingering]:
 
 def _of_concern() -> QuerySet[Lingering]:
     """Not someone who has since gone through the door, nor someone signed out who waits for their companion."""
-    gone = Passage.objects.filter(track=OuterRef("track"), way=Passage.Way.OUT, at__gte=OuterRef("at"))
+    gone = Passage.objects.filter(
+        track__resident=OuterRef("track__resident"), way=Passage.Way.OUT, at__gte=OuterRef("at")
+    )
     expected = Outing.objects.open().filter(resident=OuterRef("track__resident"), left_at=None, asked_at=None)
     expected = expected.filter(leave_by__gte=OuterRef("at"))
     return Lingering.objects.filter(~Exists(gone), ~Exists(expected), track__resident__in=guarded())

@@ -33,6 +33,7 @@ from care.residents.enrolment import enrol
 from tests.scenery import looks_of
 
 ADA, STRANGER = (4, 1.45), (3, 1.88)  # a seed and a stature
+NOW = -1e6  # as an `ago_s`, wherever a test has moved the clock: ingest brings a time to come back to the present
 
 
 class Box:
@@ -42,11 +43,11 @@ class Box:
         self.camera = Camera(name=name, room=name)
         self.token = issue_token(self.camera)
         self.matcher = Matcher(load_method(method or settings.METHOD))
-        self._boot, self._sequence, self.began_s = uuid4(), itertools.count(1), time.time()
+        self._boot, self._sequence, self._now_s = uuid4(), itertools.count(1), time.time()
 
     def envelope(self, event, ago_s=0):
         return Envelope(
-            self._boot, next(self._sequence), self.began_s - ago_s, event if isinstance(event, bytes) else encode(event)
+            self._boot, next(self._sequence), self._now_s - ago_s, event if isinstance(event, bytes) else encode(event)
         )
 
     def track_envelopes(self, track, looks, ago_s=60):

@@ -8,7 +8,7 @@ from care.alerts.announcing import announce
 from care.doors.gardens import check_gardens
 from care.models import Alert, Door, Passage, Resident
 from care.naming import corrections
-from tests.site.conftest import later, sighting
+from tests.site.conftest import NOW, later, sighting
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_someone_harmless_starts_no_timer(box, ada):
 @pytest.mark.parametrize(("occupant", "rings"), [(7, False), (8, True), (None, True)])
 def test_only_the_same_person_coming_in_ends_it(box, timer, occupant, rings):
     with later(minutes=2):
-        box.sees_arrive(sighting(camera=box.camera, occupant=occupant), ago_s=-120)
+        box.sees_arrive(sighting(camera=box.camera, occupant=occupant), ago_s=NOW)
     assert rings_after(11) == rings
     assert not Passage.objects.filter(garden=False).exists()
 
@@ -59,7 +59,7 @@ def test_her_name_indoors_ends_it(carer, ada, timer, place, rings):
 def test_one_of_a_pair_coming_in_does_not_end_it(box, ada):
     box.sees_leave(sighting(camera=box.camera, occupant=7), alone=False)
     with later(minutes=2):
-        box.sees_arrive(sighting(camera=box.camera, occupant=7), ago_s=-120)
+        box.sees_arrive(sighting(camera=box.camera, occupant=7), ago_s=NOW)
     assert rings_after(11)
 
 

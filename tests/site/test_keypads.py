@@ -8,7 +8,7 @@ from django.test import Client
 from analysis.exit_rule import Leaver
 from care.doors.openings import MOST_A_MINUTE
 from care.models import ApiToken, AuditEntry, Door, Opening, Resident
-from tests.site.conftest import Box, later
+from tests.site.conftest import NOW, Box, later
 
 OPENINGS = "/api/v1/openings/"
 
@@ -34,10 +34,8 @@ def rings(box):
     ada = Resident.objects.create(name="Ada")
 
     def leave(chance, after_s, at=box):
-        """The box's clock and the opening's have drifted apart while the test was set up."""
         with later(seconds=after_s):
-            ago_s = at.began_s - Opening.objects.latest("at").at.timestamp() - after_s
-            return at.sees_leave(leaver=Leaver({ada.pk: chance}), ago_s=ago_s) is not None
+            return at.sees_leave(leaver=Leaver({ada.pk: chance}), ago_s=NOW) is not None
 
     return leave
 

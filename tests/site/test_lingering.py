@@ -69,6 +69,13 @@ def test_it_comes_with_a_later_name_and_goes_with_a_correction(carer, ada, linge
     assert notices() == 0
 
 
+def test_it_goes_once_she_has_gone_out(box, ada, lingers, notices):
+    lingers(ada)
+    assert notices() == 1
+    box.sees_leave(sighting(camera=box.camera, resident=ada), ago_s=-60, worker=False)
+    assert notices() == 0
+
+
 def test_there_is_none_for_old_news_or_for_someone_who_is_free_to_go(carer, ada, lingers, notices):
     lingers(ada, ago_s=600)
     lingers(Resident.objects.create(name="Bert", may_leave_alone=True))

@@ -11,7 +11,7 @@ from care.alerts.announcing import announce
 from care.doors.roll import read_roll
 from care.models import Alert, Channel, Delivery, Outing, Passage, Resident, Track
 from care.naming import corrections
-from tests.site.conftest import later, sighting
+from tests.site.conftest import NOW, later, sighting
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_went_out_with_someone_begins_an_outing_that_covers_no_further_exit(box,
     assert "resolved a moment ago" in resolve(alert, "went_out", ada, companion="Someone else", usual=due)
 
     assert Outing.objects.values_list("companion", "left_at").get() == ("Jo", alert.at)
-    assert box.sees_leave(leaver=Leaver({ada.pk: 1}), ago_s=-60)
+    assert box.sees_leave(leaver=Leaver({ada.pk: 1}), ago_s=NOW)
 
 
 def test_a_lone_leaver_who_may_be_her_companion_is_not_given_her_name(ada, left, resolve):
@@ -65,7 +65,8 @@ def test_a_lone_leaver_who_may_be_her_companion_is_not_given_her_name(ada, left,
 
 def test_missing_stays_on_the_board_and_reaches_the_contact_until_she_is_found(client, ada, left, resolve):
     Channel.objects.create(name="contact", escalation=True)
-    assert "MISSING" in resolve(left(ada), "missing", ada)
+    board = resolve(left(ada), "missing", ada)
+    assert ("MISSING" in board, "Confirmed" in board) == (True, False)
     for _ in range(2):
         announce()
     missing = Delivery.objects.get(event="escalated").alert

@@ -21,7 +21,7 @@ from care.doors.rulings import judge_exit
 from care.models import Alert, AuditEntry, Hold, Outing, Resident
 from care.naming import corrections
 from care.records import retention
-from tests.site.conftest import ADA, STRANGER, later, sighting, somebody
+from tests.site.conftest import ADA, NOW, STRANGER, later, sighting, somebody
 
 COMPANION = "Jo <b>O'Neil</b>"
 SHOWN = "Jo &lt;b&gt;O&#x27;Neil&lt;/b&gt;"
@@ -63,8 +63,8 @@ def rings(box):
     """Whether someone who leaves so many seconds from now raises an alert."""
 
     def leave(leaver, after_s, **options):
-        with later(seconds=after_s + 1):
-            return box.sees_leave(leaver=leaver, ago_s=-after_s - 1, **options) is not None
+        with later(seconds=after_s):
+            return box.sees_leave(leaver=leaver, ago_s=NOW, **options) is not None
 
     return leave
 
@@ -94,11 +94,11 @@ def test_she_is_signed_out_in_two_taps_and_the_cameras_let_her_go_once(client, c
     url = re.search(r'href="([^"]+)" aria-label="Sign out: Ada"', client.get("/").text)[1]
     client.post(url, first_offer(client, url) | {"companion": COMPANION})
 
-    assert box.sees_leave(box.sees(*ADA, ago_s=12), ago_s=-600) is None
+    assert box.sees_leave(box.sees(*ADA, ago_s=12), ago_s=NOW) is None
     assert f">OUT</strong> With {SHOWN}" in client.get("/").text
     day = client.get(reverse("resident", args=[ada.pk])).text
     assert all(words in day for words in (f"Outing</strong> with {SHOWN}", "Went out by the front door"))
-    assert box.sees_leave(box.sees(*ADA, ago_s=5), ago_s=-600)
+    assert box.sees_leave(box.sees(*ADA, ago_s=5), ago_s=NOW)
 
 
 def test_it_covers_no_other_resident_and_nobody_unmeasured(ada, bert, rings):
@@ -137,7 +137,7 @@ def test_a_repeated_ruling_spends_nothing_twice(box, ada, doubtful):
     sign_out(ada)
     with later(minutes=10):
         leavers = {sighting(camera=box.camera): leaver for leaver in (doubtful, plainly(ada), Leaver())}
-        (alert,) = {box.reports_exit(track, ago_s=-600) for track in leavers}
+        (alert,) = {box.reports_exit(track, ago_s=NOW) for track in leavers}
         for _ in range(3):
             judge_exit(alert.pk, lambda track, roll: leavers[track])
 
@@ -149,7 +149,7 @@ def test_a_repeated_ruling_spends_nothing_twice(box, ada, doubtful):
 def test_a_ruling_that_is_too_late_spends_nothing(box, ada, rings):
     sign_out(ada)
     with later(seconds=2):
-        alert = box.reports_exit(ago_s=-2)
+        alert = box.reports_exit(ago_s=NOW)
     Alert.objects.update(announced="unclaimed 0")
     judge_exit(alert.pk, lambda track, roll: plainly(ada))
 
@@ -214,7 +214,7 @@ def test_when_she_is_named_indoors_a_carer_is_asked_and_her_alerts_are_on_meanwh
 
 def test_an_arrival_who_might_be_her_is_asked_about_too(client, carer, box, ada, out):
     with later(minutes=5):
-        box.sees_arrive(sighting(camera=box.camera, certainty="might_be", ranking=[[ada.pk, 1]]), ago_s=-300)
+        box.sees_arrive(sighting(camera=box.camera, certainty="might_be", ranking=[[ada.pk, 1]]), ago_s=NOW)
     assert "Is Ada back?" in board_after(client, minutes=6)
 
 

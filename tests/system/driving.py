@@ -6,6 +6,8 @@ import subprocess
 from contextlib import contextmanager, suppress
 from uuid import uuid4
 
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 from benchmarks.sites import REIDWEB
@@ -29,6 +31,32 @@ from tests.scenery import looks_of
 PASSWORD = "a long test phrase"
 WORKER = "--pool=solo"  # a word in the command of a Celery worker, and of no other process
 _numbers = itertools.count()
+
+
+class Person:
+    """Someone at a browser. Each page that they look at is checked for accessibility, and must fit their screen."""
+
+    def __init__(self, page, folder):
+        self.page, self._folder = page, folder
+
+    def taps(self, *names):
+        for name in names:
+            either = self.page.get_by_role("button", name=name).or_(self.page.get_by_role("link", name=name))
+            either.first.click()
+
+    def fills(self, answers):
+        for label, value in answers.items():
+            field = self.page.get_by_label(label, exact=True).locator("visible=true")
+            field.select_option(label=value) if field.evaluate("e => e.tagName") == "SELECT" else field.fill(value)
+
+    def sees(self, words):
+        expect(self.page.get_by_text(words).locator("visible=true").first).to_be_visible()
+        found = Axe().run(self.page).response["violations"]
+        assert [
+            (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
+        ] == []
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        self.page.screenshot(path=self._folder / f"{len(list(self._folder.glob('*.png'))):02}.png")
 
 
 def log_in(page, address, username, password=PASSWORD):

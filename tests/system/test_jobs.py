@@ -8,7 +8,6 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, expect
 
 from benchmarks.sites import running
@@ -16,7 +15,7 @@ from capture.server import Server
 from tests.local_servers import Phone, web_server
 from tests.scenery import bare_stage, filmed, somebody, walking
 from tests.support import eventually
-from tests.system.driving import PASSWORD, daemon, log_in
+from tests.system.driving import PASSWORD, Person, daemon, log_in
 
 NAME = "Zoë O'Neil"
 ROUND_AND_OUT = [(0.3, 3.6), (0, 2.4), (-0.8, 2.6), (0.7, 2.7), (0.1, 3), (0, 5.1)]
@@ -26,32 +25,6 @@ window.notes = 0;
 window.AudioContext = class extends AudioContext { constructor() { super(); this.suspend(); } };
 window.OscillatorNode = class extends OscillatorNode { start(at) { notes++; super.start(at); } };
 """
-
-
-class Person:
-    """Someone at a browser. Each page that they look at is checked for accessibility, and must fit their screen."""
-
-    def __init__(self, page, folder):
-        self.page, self._folder = page, folder
-
-    def taps(self, *names):
-        for name in names:
-            either = self.page.get_by_role("button", name=name).or_(self.page.get_by_role("link", name=name))
-            either.first.click()
-
-    def fills(self, answers):
-        for label, value in answers.items():
-            field = self.page.get_by_label(label, exact=True).locator("visible=true")
-            field.select_option(label=value) if field.evaluate("e => e.tagName") == "SELECT" else field.fill(value)
-
-    def sees(self, words):
-        expect(self.page.get_by_text(words).locator("visible=true").first).to_be_visible()
-        found = Axe().run(self.page).response["violations"]
-        assert [
-            (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
-        ] == []
-        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        self.page.screenshot(path=self._folder / f"{len(list(self._folder.glob('*.png'))):02}.png")
 
 
 def test_a_home_is_set_up_and_a_resident_who_leaves_is_found(browsers, tmp_path):

@@ -14,7 +14,7 @@ from capture.messages import Batch, ExitCrossed, Receipt, TrackStart, decode_dow
 from tests.local_servers import web_server
 from tests.scenery import looks_of
 from tests.support import eventually
-from tests.system.driving import WORKER, add_camera, box, deliver, enrol, stopped, visit
+from tests.system.driving import WORKER, box, deliver, stopped, visit
 
 
 def stored(site, track):
@@ -56,24 +56,6 @@ def test_an_exit_is_raised_once_and_sent_out_with_every_worker_dead(site):
         ((alert,),) = site.query("SELECT alert_id FROM care_passage WHERE track_id = %s", track)
         eventually(lambda: any(json.loads(body)["alert"] == alert for *_, body in hook.got))
         site.query("WITH gone AS (DELETE FROM care_delivery) DELETE FROM care_channel")
-
-
-def test_a_worker_cancels_the_exit_of_a_lone_stranger_before_it_is_raised(site):
-    def cancelled():
-        site.query("UPDATE care_alert SET resolved_at = now() WHERE door_id = %s", door)
-        deliver(link, visit(link, track := uuid4(), 3, 1.88))
-        deliver(link, [link.wrap(ExitCrossed(track, door, True))])
-        time.sleep(1)
-        return site.query("SELECT 1 FROM care_alert WHERE cancelled AND door_id = %s", door)
-
-    site.query("UPDATE care_resident SET may_leave_alone = true")
-    enrol(site, "Guarded", 4, 1.45)
-    with box(site, add_camera(site, "At a door")) as link:
-        ((door,),) = site.query(
-            "INSERT INTO care_door (camera_id, name, threshold, for_anyone, tested_at) SELECT id, 'the door',"
-            " '[[-1, 2], [1, 2]]', 'never', now() FROM care_camera WHERE name = 'At a door' RETURNING id"
-        )
-        eventually(cancelled)  # A busy computer may be too late for some, which are then raised.
 
 
 def test_an_exit_is_committed_with_the_broker_hung_and_the_rest_follows(site):
