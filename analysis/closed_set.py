@@ -8,7 +8,8 @@ import numpy as np
 
 from analysis.arrays import Floats
 from analysis.certainty import Certainty
-from analysis.method import Claim, Descriptor, Descriptors, People, Sighting, Template, Verdict, best_of, ranked
+from analysis.exit_rule import Leaver, Roll
+from analysis.method import Claim, Descriptor, Descriptors, Entry, Passage, People, Template, Verdict, best_of, ranked
 
 Scorer = Callable[[Descriptors], Floats]
 
@@ -26,44 +27,59 @@ class ClosedSetMethod(ABC):
     def can_enrol(self, descriptor: Descriptor) -> bool:
         return True
 
-    def day(self, enrolled: People, learned: People | None = None) -> "ClosedSetDay":
-        return ClosedSetDay(self, enrolled)
+    def register(self, enrolled: People, learned: People | None = None) -> "TemplateList":
+        return TemplateList(self, enrolled)
 
 
-class ClosedSetDay:
+class TemplateList:
+    """A register that knows no occupants, and so can rule nobody out at a door."""
+
+    unwatched = 1.0
+
     def __init__(self, method: ClosedSetMethod, people: People) -> None:
         self._method, self._people = method, list(people)
         self._score_people = method.people_scorer(list(people.values())) if people else None
         self._templates: dict[Hashable, Template] = {}
         self._score_templates: Scorer | None = None
 
-    def put(self, sighting: Sighting, claim: Claim) -> None:
-        if self._templates.get(sighting.key) is not sighting.template:
-            self._templates[sighting.key], self._score_templates = sighting.template, None
+    def put(self, entry: Entry, claim: Claim) -> None:
+        if self._templates.get(entry.key) is not entry.template:
+            self._templates[entry.key], self._score_templates = entry.template, None
 
     def drop(self, key: Hashable) -> None:
         del self._templates[key]
         self._score_templates = None
 
-    def judge(self, sighting: Sighting, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
-        self.put(sighting, Claim())
+    def judge(self, entry: Entry, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
+        self.put(entry, Claim())
         found = self.similar(descriptors, most_similar + 1) if most_similar else []
-        others = [(key, score) for key, score in found if key != sighting.key]
-        return replace(self._name(sighting, descriptors), similar=others[:most_similar])
+        others = [(key, score) for key, score in found if key != entry.key]
+        return replace(self._name(entry, descriptors), similar=others[:most_similar])
 
-    def excluded_at_door(self, sighting: Sighting, descriptors: Descriptors) -> set[int]:
-        self.put(sighting, Claim())
-        return set()
+    def passed(self, key: Hashable, passage: Passage) -> None:
+        pass
 
-    def _name(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
+    def forget_passages(self, before_s: float) -> None:
+        pass
+
+    def leaver(self, key: Hashable, roll: Roll) -> Leaver:
+        return Leaver()
+
+    def in_doubt(self, key: Hashable, roll: Roll) -> list[int]:
+        return []
+
+    def summarises(self, key: Hashable) -> bool:
+        return False
+
+    def _name(self, entry: Entry, descriptors: Descriptors) -> Verdict:
         if self._score_people is None:
             return Verdict()
         ranking = ranked(self._people, self._score_people(descriptors))
         # One person alone is ahead of nobody.
         lead = ranking[0][1] - ranking[1][1] if len(ranking) > 1 else 0
         sure = lead >= self._method.probably_lead and len(descriptors) >= self._method.probably_looks
-        if ranking[0][0] in sighting.denied:
-            return Verdict([entry for entry in ranking if entry[0] not in sighting.denied])
+        if ranking[0][0] in entry.word.denied:
+            return Verdict([each for each in ranking if each[0] not in entry.word.denied])
         return Verdict(ranking, Certainty.PROBABLY if sure else Certainty.MIGHT_BE)
 
     def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:

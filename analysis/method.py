@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis.arrays import Floats
 from analysis.certainty import Certainty
+from analysis.exit_rule import Leaver, Roll
 from analysis.look import Look
 
 Descriptor = Floats  # (d,) float32, from one look; a site stores it in 16 bits, so each number is under 65,000
@@ -15,9 +16,21 @@ Descriptors = Floats  # (n, d), a track's, oldest first
 Template = Floats  # (m, d), the descriptors kept of one track
 People = Mapping[int, Sequence[Template]]  # by any number that the caller knows them by
 
+REVISIT_ROUNDS = 2  # a chain of results that change each other stops here, so the work for one look is bounded
+
 
 @dataclass(frozen=True)
-class Sighting:
+class Word:
+    """What a carer has said of a track."""
+
+    confirmed: int | None = None
+    denied: Sequence[int] = ()
+    visitor: bool = False
+    on_all: bool = False  # it holds for every track of the same occupant, whatever they were called before
+
+
+@dataclass(frozen=True)
+class Entry:
     """A track, as far as naming it is concerned."""
 
     key: Hashable
@@ -26,19 +39,26 @@ class Sighting:
     room: str = ""
     start_s: float = 0
     end_s: float = 0
-    confirmed: int | None = None  # a person has said who it is
-    denied: Sequence[int] = ()  # or who it is not
+    word: Word = Word()
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Of a track, through a door that leads outside."""
+
+    inward: bool
+    at_s: float
+    alone: bool = True
 
 
 @dataclass(frozen=True)
 class Claim:
-    """What one sighting's result means for the others."""
+    """What is kept of one track's result, because it bears on the others."""
 
+    occupant: int | None = None  # None if it is too doubtful to join one or to start one
     person: int | None = None  # the best match
-    log_odds: float = 0  # for them, before the building has had its say
-    independent: bool = False  # sure from enrolled shape alone, or confirmed: it rests on nothing learned
+    log_odds: float = 0  # for them, before any track elsewhere at the same time has had its say
     named: bool = False
-    stranger: bool = False  # by shape or by a carer's word, none of the people
 
 
 @dataclass(frozen=True)
@@ -49,30 +69,46 @@ class Verdict:
     claim: Claim = Claim()
     teaches: bool = False  # fit to join its person's templates
     ruled_out: bool = False  # surely none of the people
-    revisit: Sequence[Hashable] = ()  # other sightings whose results this one may have changed
-    similar: Sequence[tuple[Hashable, float]] = ()  # the other sightings most like it, best first
+    revisit: Sequence[Hashable] = ()  # other tracks whose results this one may have changed
+    similar: Sequence[tuple[Hashable, float]] = ()  # the other tracks most like it, best first
 
     @property
     def person(self) -> int | None:
         return self.ranking[0][0] if self.certainty == Certainty.PROBABLY else None
 
 
-class Day(Protocol):
-    """The enrolled people, and the template list: the sightings of one site within about a day."""
+class Register(Protocol):
+    """The enrolled people, and the tracks and passages of one site within about a day.
 
-    def put(self, sighting: Sighting, claim: Claim) -> None:
-        """Add or replace a sighting that was judged elsewhere."""
+    Entries, claims and passages are all that it needs. They may be given in any order, and more than once.
+    """
+
+    unwatched: float  # from 0 if every door has lately been watched, to 1 if people come in unseen
+
+    def put(self, entry: Entry, claim: Claim) -> None:
+        """Add or replace a track that was judged elsewhere."""
 
     def drop(self, key: Hashable) -> None: ...
 
-    def judge(self, sighting: Sighting, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
-        """Add or replace a sighting, and say who it is."""
+    def passed(self, key: Hashable, passage: Passage) -> None:
+        """The track need not be in the register. Judge it again if it is."""
 
-    def excluded_at_door(self, sighting: Sighting, descriptors: Descriptors) -> set[int]:
-        """Add or replace a sighting, and say whom its own evidence rules out."""
+    def forget_passages(self, before_s: float) -> None: ...
+
+    def judge(self, entry: Entry, descriptors: Descriptors, most_similar: int = 0) -> Verdict:
+        """Add or replace a track, and say who it is."""
+
+    def leaver(self, key: Hashable, roll: Roll) -> Leaver:
+        """Who may be going out with this track."""
+
+    def in_doubt(self, key: Hashable, roll: Roll) -> list[int]:
+        """The residents who are not enrolled, and who may have come in with this track."""
+
+    def summarises(self, key: Hashable) -> bool:
+        """Whether this track's template is part of the summary of someone who is in the building."""
 
     def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:
-        """The sightings most like a track, best first."""
+        """The tracks most like these looks, best first."""
 
 
 class Method(Protocol):
@@ -85,7 +121,7 @@ class Method(Protocol):
 
     def template(self, descriptors: Descriptors) -> Template: ...
 
-    def day(self, enrolled: People, learned: People | None = None) -> Day: ...
+    def register(self, enrolled: People, learned: People | None = None) -> Register: ...
 
 
 def describe_all(method: Method, looks: Sequence[Look], enrolling: bool = False) -> Descriptors | None:

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from analysis.method import Day, Method, Sighting, Template, Verdict, describe_all
+from analysis.method import Entry, Method, Register, Template, Verdict, describe_all
 from benchmarks.sites import RunningSite
 from capture.messages import PackedLook, encode
 from capture.offline import subject_tracks
@@ -41,10 +41,10 @@ def templates(method: Method, everyone: Sequence[Looks]) -> list[Template]:
     return [method.template(descriptors) for descriptors in described if descriptors is not None]
 
 
-def earlier_today(day: Day, known: Sequence[Template], count: int) -> Iterator[tuple[Template, Verdict]]:
-    """Sightings of the same people, each judged as that person's first is."""
-    firsts = [Sighting(n, template, n, str(n), -600 - 8 * n, -600 - 8 * n) for n, template in enumerate(known)]
-    verdicts = [day.judge(first, first.template) for first in firsts]
+def earlier_today(register: Register, known: Sequence[Template], count: int) -> Iterator[tuple[Template, Verdict]]:
+    """Tracks of the same people, each judged as that person's first is."""
+    firsts = [Entry(n, template, n, str(n), -600 - 8 * n, -600 - 8 * n) for n, template in enumerate(known)]
+    verdicts = [register.judge(first, first.template) for first in firsts]
     for number in range(count):
         template = known[number % len(known)]
         noise = np.random.default_rng(number).standard_normal(template.shape, np.float32)
@@ -80,14 +80,15 @@ def fill_template_list(method: Method, known: Sequence[Template], count: int) ->
     from care.models import Camera, Site, Track
     from care.naming.blobs import to_blob
     from care.naming.gallery import load_people
-    from care.naming.template_list import this_transaction
+    from care.naming.register_copy import keep_claim, this_transaction
 
     cameras, tracks, stamp = list(Camera.objects.all()), [], this_transaction()
-    for number, (template, verdict) in enumerate(earlier_today(method.day(*load_people(method)), known, count)):
+    for number, (template, verdict) in enumerate(earlier_today(method.register(*load_people(method)), known, count)):
         camera = cameras[number % len(cameras)]
         at = timezone.now() - timedelta(seconds=600 + 8 * number)
         track = Track(id=uuid4(), camera=camera, room=camera.room, started_at=at, seen_at=at, ended=True)
-        track.claim, track.listed_in = vars(verdict.claim), stamp
+        keep_claim(track, verdict.claim)
+        track.listed_in = stamp
         track.certainty, track.resident_id = verdict.certainty, verdict.person
         track.template, track.template_rows, track.template_version = to_blob(template), len(template), method.version
         tracks.append(track)

@@ -15,7 +15,7 @@ from uuid import UUID
 
 import numpy as np
 
-from analysis.method import Sighting, describe_all
+from analysis.method import Entry, describe_all
 from analysis.methods import DEFAULT_METHOD, load_method
 from benchmarks import crowd
 from benchmarks.crowd import CORES, Looks
@@ -34,9 +34,9 @@ def bare_looks_a_second(everyone: Sequence[Looks]) -> float:
     """Describing and matching alone, on one core: no queue, database, pictures or pages."""
     method = load_method(DEFAULT_METHOD)
     known = crowd.templates(method, everyone)
-    day = method.day({number: [template] for number, template in enumerate(known[:RESIDENTS])})
-    for number, (template, verdict) in enumerate(crowd.earlier_today(day, known, TEMPLATES)):
-        day.put(Sighting(number, template, 0, "", -600 - 8 * number, -600 - 8 * number), verdict.claim)
+    register = method.register({number: [template] for number, template in enumerate(known[:RESIDENTS])})
+    for number, (template, verdict) in enumerate(crowd.earlier_today(register, known, TEMPLATES)):
+        register.put(Entry(number, template, 0, "", -600 - 8 * number, -600 - 8 * number), verdict.claim)
     people = [[look.unpack() for look in looks] for looks in everyone[:60]]
     earlier = [describe_all(method, (looks * STAY_LOOKS)[: STAY_LOOKS // 2]) for looks in people]
     began_s = time.monotonic()
@@ -46,7 +46,9 @@ def bare_looks_a_second(everyone: Sequence[Looks]) -> float:
         looks, before = people[done % len(people)], earlier[done % len(people)]
         if (new := method.describe(looks[done // len(people) % len(looks)])) is not None and before is not None:
             descriptors = np.vstack([before, new])
-            day.judge(Sighting(f"live {done % len(people)}", method.template(descriptors), 1, "", 1, 2), descriptors, 3)
+            register.judge(
+                Entry(f"live {done % len(people)}", method.template(descriptors), 1, "", 1, 2), descriptors, 3
+            )
     return done / spent_s
 
 

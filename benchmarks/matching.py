@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.method import Claim, Sighting, describe_all
+from analysis.method import Claim, Entry, describe_all
 from analysis.methods import load_method
 from capture.offline import subject_tracks
 from evaluation.experiments import METHODS, crossing, people, some_room
@@ -25,12 +25,12 @@ def measure(name: str, tracks: Sequence[Any]) -> None:
     method = load_method(name)
     print(f"{name}: {mean_ms(method.describe, [look for looks in tracks for look in looks]):.2f} ms to describe a look")
     described = [descriptors for looks in tracks if (descriptors := describe_all(method, looks)) is not None]
-    day, listed = method.day({}), 0
+    register, listed = method.register({}), 0
     for size in (500, 5000, 20_000):
         for key in range(listed, listed := size):
             template = method.template(described[key % len(described)])
-            day.put(Sighting(key, template * np.float32(1 + key * 1e-6)), Claim())
-        spent_ms = mean_ms(lambda descriptors: day.similar(descriptors[:1], 3), described)
+            register.put(Entry(key, template * np.float32(1 + key * 1e-6)), Claim())
+        spent_ms = mean_ms(lambda descriptors: register.similar(descriptors[:1], 3), described)
         print(f"  {spent_ms:.2f} ms to match it to {size} templates: {1000 * spent_ms / size:.3f} µs each")
 
 

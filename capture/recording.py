@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 import numpy as np
@@ -45,11 +45,14 @@ class CameraFile(msgspec.Struct, omit_defaults=True):
             raise ValueError("`floor` must be a normal of length 1 that points up, then the camera's height in metres")
 
 
+Kind = TypeVar("Kind", bound=CameraFile)
+
+
 class Recording:
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():
             raise UserError(f"{folder}: no such folder")
-        self._camera = _read_camera_file(folder / "camera.json")
+        self._camera = read_camera_file(folder / "camera.json", CameraFile)
         self.name, self.fps = self._camera.name, self._camera.fps
         self._depth = image_files(folder / "depth", {".png"})
         if not self._depth:
@@ -76,11 +79,11 @@ class Recording:
         )
 
 
-def _read_camera_file(path: Path) -> CameraFile:
+def read_camera_file(path: Path, kind: type[Kind]) -> Kind:
     try:
         if path.stat().st_size > MAX_CAMERA_FILE_BYTES:
             raise UserError(f"{path}: larger than the limit of {MAX_CAMERA_FILE_BYTES:,} bytes")
-        return msgspec.convert(json.loads(path.read_bytes()), CameraFile, strict=False)
+        return msgspec.convert(json.loads(path.read_bytes()), kind, strict=False)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from error
     except msgspec.ValidationError as error:

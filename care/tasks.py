@@ -105,7 +105,8 @@ def pulse(task: "Task[[], None]") -> None:
 def clean_up() -> None:
     from care.residents import erasure
 
-    retention.clean_up()
+    _matcher().refresh()
+    retention.clean_up(_matcher().summarises)
     erasure.scrub_if_wanted()
     read_uploads()
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from analysis.geometry import Floor
-from analysis.method import Claim, Sighting, Verdict, describe_all
+from analysis.method import Claim, Entry, Verdict, describe_all
 from analysis.methods import load_method
 from capture.offline import subject_tracks
 from evaluation.metrics import Tally
@@ -157,13 +157,13 @@ def appearance_paper(count: int) -> Iterator[Result]:
     for name, method in methods.items():
         tally = Tally(count)
         for listed in (0, 1):
-            day = method.day({})
+            register = method.register({})
             for number in range(count):
                 if (descriptors := seen[listed, number][name]) is not None:
-                    day.put(Sighting(number, method.template(descriptors)), Claim())
+                    register.put(Entry(number, method.template(descriptors)), Claim())
             for number in range(count):
                 descriptors = seen[1 - listed, number][name]
-                ranking: list[Any] = [] if descriptors is None else day.similar(descriptors, count)
+                ranking: list[Any] = [] if descriptors is None else register.similar(descriptors, count)
                 tally.ranks.append(tally.rank_of(number, Verdict(ranking)))
         yield "front and back, one day", name, tally
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.method import Claim, Descriptors, Method, People, Sighting, Verdict, describe_all
+from analysis.method import Claim, Descriptors, Entry, Method, People, Verdict, describe_all
 from capture.offline import enrolled_templates, person_folders, subject_tracks
 from capture.pipeline import recording_looks
 from capture.playback import open_recording
-from evaluation.judging import Replay
+from evaluation.judging import Judging
 
 log = logging.getLogger(__name__)
 
@@ -20,21 +20,23 @@ MOST_SIMILAR = 20
 def identify(method: Method, gallery: Path | None, recordings: Sequence[str]) -> Iterator[dict[str, Any]]:
     sources = {recording: open_recording(Path(recording)) for recording in recordings}
     names, people = _enrol(method, gallery)
-    day, everyone = method.day(people), method.day({})
+    register, everyone = method.register(people), method.register({})
     tracks: list[tuple[str, int, int, Descriptors | None, Verdict]] = []
     for recording, source in sources.items():
-        replay, found = Replay(day), []
+        judging, found = Judging(register), []
         for track in recording_looks(source):
             if (descriptors := describe_all(method, track.looks)) is not None:
                 key, template = (recording, track.number), method.template(descriptors)
-                sighting = Sighting(key, template, start_s=track.first_s, end_s=track.last_s)
-                replay.see(sighting, descriptors)
-                everyone.put(sighting, Claim())
+                entry = Entry(key, template, start_s=track.first_s, end_s=track.last_s)
+                judging.see(entry, descriptors)
+                everyone.put(entry, Claim())
             found.append((track.number, track.frames, descriptors))
         for number, frames, descriptors in sorted(found, key=lambda each: each[0]):
-            tracks.append((recording, number, frames, descriptors, replay.verdicts.get((recording, number), Verdict())))
-        for done in replay.verdicts:  # Recordings share no clock or building.
-            day.drop(done)
+            tracks.append(
+                (recording, number, frames, descriptors, judging.verdicts.get((recording, number), Verdict()))
+            )
+        for done in judging.verdicts:  # Recordings share no clock or building.
+            register.drop(done)
 
     counts = Counter(recording for recording, *_ in tracks)
     for recording, number, frames, descriptors, verdict in tracks:

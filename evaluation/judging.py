@@ -1,25 +1,43 @@
-"""Judge sightings in memory, as the workers do in the database."""
+"""Judge tracks in memory, as the workers do in the database."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
-from analysis.method import Day, Descriptors, Sighting, Verdict
+from analysis.method import REVISIT_ROUNDS, Descriptors, Entry, Register, Verdict
 
 
-class Replay:
-    def __init__(self, day: Day) -> None:
-        self.day = day
+class Judging:
+    def __init__(self, register: Register) -> None:
+        self.register = register
         self.verdicts: dict[Hashable, Verdict] = {}
-        self._seen: dict[Hashable, tuple[Sighting, Descriptors]] = {}
+        self.entries: dict[Hashable, Entry] = {}
+        self._descriptors: dict[Hashable, Descriptors] = {}
 
-    def see(self, sighting: Sighting, descriptors: Descriptors) -> Verdict:
-        self._seen[sighting.key] = sighting, descriptors
-        verdict = self.verdicts[sighting.key] = self.day.judge(sighting, descriptors)
-        for key in verdict.revisit:
-            self.verdicts[key] = self.day.judge(*self._seen[key])
-        return verdict
+    def see(self, entry: Entry, descriptors: Descriptors) -> list[Hashable]:
+        """Returns the tracks that were judged."""
+        self.entries[entry.key], self._descriptors[entry.key] = entry, descriptors
+        return self.judge(entry.key)
 
-    def forget_strangers(self, before_s: float) -> None:
-        for key, (sighting, _) in list(self._seen.items()):
-            if sighting.end_s < before_s and self.verdicts[key].ruled_out:
-                self.day.drop(key)
-                del self._seen[key]
+    def judge(self, key: Hashable) -> list[Hashable]:
+        judged, due = [], [key]
+        for _ in range(1 + REVISIT_ROUNDS):
+            for each in due:
+                self.verdicts[each] = self.register.judge(self.entries[each], self._descriptors[each])
+            judged += due
+            due = list(dict.fromkeys(other for each in due for other in self.verdicts[each].revisit))
+        return judged
+
+    def extend(self, key: Hashable, end_s: float) -> None:
+        """It is still in view, with no new look."""
+        self.entries[key] = replace(self.entries[key], end_s=end_s)
+        self.register.put(self.entries[key], self.verdicts[key].claim)
+
+    def drop(self, key: Hashable) -> None:
+        self.register.drop(key)
+        del self.entries[key], self.verdicts[key], self._descriptors[key]
+
+    def move_to(self, register: Register) -> None:
+        """As a worker does when the templates have changed."""
+        self.register = register
+        for key, entry in self.entries.items():
+            register.put(entry, self.verdicts[key].claim)

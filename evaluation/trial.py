@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.errors import UserError
 from analysis.look import Look
-from analysis.method import Day, Descriptors, Method, Sighting, Template, Verdict, describe_all
+from analysis.method import Descriptors, Entry, Method, Register, Template, Verdict, describe_all
 from analysis.methods import METHODS, load_method
 from capture.frame import Source
 from capture.offline import enrolled_templates, person_folders, subfolders, subject_tracks
@@ -49,20 +49,22 @@ class Trial:
     def results(self) -> Iterator[Result]:
         """Probes of people who are not enrolled are the strangers. With none, each split makes half of them so."""
         for name, view in self.views.items():
-            day = view.method.day(view.people)
+            register = view.method.register(view.people)
             for experiment, probes in view.probes.items():
                 tally = Tally(len(self._people))
                 for person, descriptors in probes:
                     if person in self._people:
-                        tally.ranks.append(tally.rank_of(person, judge(view.method, day, descriptors)))
+                        tally.ranks.append(tally.rank_of(person, judge(view.method, register, descriptors)))
                         singles = [] if descriptors is None else list(descriptors[:, None])
-                        tally.frame_ranks += [tally.rank_of(person, judge(view.method, day, one)) for one in singles]
+                        tally.frame_ranks += [
+                            tally.rank_of(person, judge(view.method, register, one)) for one in singles
+                        ]
                 has_strangers = any(person not in self._people for person, _ in probes)
                 for enrolled in [self._people] if has_strangers else self._halves():
                     some = (
-                        day
+                        register
                         if has_strangers
-                        else view.method.day({p: t for p, t in view.people.items() if p in enrolled})
+                        else view.method.register({p: t for p, t in view.people.items() if p in enrolled})
                     )
                     for person, descriptors in probes:
                         tally.note_name(person if person in enrolled else None, judge(view.method, some, descriptors))
@@ -74,12 +76,12 @@ class Trial:
         return [set(random.choice(people, (len(people) + 1) // 2, replace=False).tolist()) for _ in range(splits)]
 
 
-def judge(method: Method, day: Day, descriptors: Descriptors | None) -> Verdict:
+def judge(method: Method, register: Register, descriptors: Descriptors | None) -> Verdict:
     """Each probe alone: it does not join the template list."""
     if descriptors is None:
         return Verdict()
-    verdict = day.judge(Sighting("probe", method.template(descriptors)), descriptors)
-    day.drop("probe")
+    verdict = register.judge(Entry("probe", method.template(descriptors)), descriptors)
+    register.drop("probe")
     return verdict
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from analysis.method import Sighting
+from analysis.method import Entry
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -42,5 +42,5 @@ def eventually(check, seconds=60):
 
 def judged(method, people, descriptors):
     """`people` has one enrolled track's descriptors for each."""
-    day = method.day({number: [method.template(person)] for number, person in enumerate(people)})
-    return day.judge(Sighting("probe", method.template(descriptors)), descriptors)
+    register = method.register({number: [method.template(person)] for number, person in enumerate(people)})
+    return register.judge(Entry("probe", method.template(descriptors)), descriptors)

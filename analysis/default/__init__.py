@@ -1,1 +1,1 @@
-"""The default method: body shape, the day's outfit, the track and the building, as likelihood ratios."""
+"""The default method: body shape, figure and outfit as likelihood ratios, and the register that weighs them."""

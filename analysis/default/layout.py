@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.default.outfit import STRIPES, WIDTH, Stripes
-from analysis.default.shape import DIMENSIONS, Belief
+from analysis.default.outfit import STRIPES, WIDTH, Stripes, mean_outfit
+from analysis.default.shape import DIMENSIONS, Belief, fuse
 
 LOOKS, MERGED, FAULTS = range(3)  # how many looks it stands for; the share that were merged; their mean faults
 POSTURES = slice(3, 5)  # how many of them measured the body standing, and how many seated
@@ -30,3 +30,10 @@ def beliefs(rows: Floats) -> Floats:
 
 def outfits(rows: Floats) -> Floats:
     return rows[:, _OUTFIT].reshape(-1, STRIPES, WIDTH)
+
+
+def template(descriptors: Floats) -> Floats:
+    merged, faults = descriptors[:, MERGED], descriptors[:, FAULTS]
+    outfit = mean_outfit(outfits(descriptors), 1 / (1 + faults))
+    postures, belief = descriptors[:, POSTURES].sum(0), fuse(beliefs(descriptors))
+    return row(len(descriptors), merged.mean(), faults.mean(), postures, belief, outfit)[None]

@@ -1,10 +1,10 @@
 import hashlib
 
 from analysis.default import layout
-from analysis.default.day import EvidenceDay
 from analysis.default.metric import Metric, shipped_metric
-from analysis.default.outfit import describe_outfit, mean_outfit
-from analysis.default.shape import WEIGHTS, ShapeReader, fuse
+from analysis.default.outfit import describe_outfit
+from analysis.default.register import DefaultRegister
+from analysis.default.shape import WEIGHTS, ShapeReader
 from analysis.look import Look, Posture
 from analysis.method import Descriptor, Descriptors, People, Template
 
@@ -29,10 +29,7 @@ class DefaultMethod:
         return bool(layout.beliefs(descriptor[None]).any() and not descriptor[layout.MERGED])
 
     def template(self, descriptors: Descriptors) -> Template:
-        merged, faults = descriptors[:, layout.MERGED], descriptors[:, layout.FAULTS]
-        outfit = mean_outfit(layout.outfits(descriptors), 1 / (1 + faults))
-        postures, belief = descriptors[:, layout.POSTURES].sum(0), fuse(layout.beliefs(descriptors))
-        return layout.row(len(descriptors), merged.mean(), faults.mean(), postures, belief, outfit)[None]
+        return layout.template(descriptors)
 
-    def day(self, enrolled: People, learned: People | None = None) -> EvidenceDay:
-        return EvidenceDay(self, enrolled, learned or {})
+    def register(self, enrolled: People, learned: People | None = None) -> DefaultRegister:
+        return DefaultRegister(self.metric, enrolled, learned or {})

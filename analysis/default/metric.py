@@ -1,7 +1,8 @@
 """How alike two outfits are, as a likelihood ratio. The shipped metric can be adapted to a site's own cameras."""
 
 import io
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from analysis.arrays import Floats
+from analysis.default import layout
 from analysis.default.outfit import BLOCKS, STRIPES
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "outfit.npz"
@@ -124,3 +126,12 @@ def adapt_if_better(people: Sequence[Floats]) -> Metric | None:
         return float(np.logaddexp(0, -evidence[same]).mean() + np.logaddexp(0, evidence[~same]).mean())
 
     return trial if cost(trial) < cost(shipped.calibrated(held_out)) else None
+
+
+def adapted_to_site(sure_tracks: Iterable[tuple[Hashable, int, Floats]]) -> Metric | None:
+    """From each track's occupant, camera and template. Give it only tracks that may teach."""
+    views: defaultdict[Hashable, dict[int, Floats]] = defaultdict(dict)
+    for occupant, camera, template in sure_tracks:
+        if (outfit := layout.outfits(template)[0]).any():
+            views[occupant][camera] = outfit
+    return adapt_if_better([np.stack(list(cameras.values())) for cameras in views.values() if len(cameras) > 1])

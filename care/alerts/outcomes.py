@@ -8,7 +8,6 @@ from care.doors import outings
 from care.doors.outings import Plan
 from care.doors.turns import in_turn
 from care.models import Alert, Passage, Resident, Track, User
-from care.models.doors import ThisTransaction
 from care.naming import corrections
 from care.naming.labels import candidates
 from care.records import audit
@@ -59,7 +58,7 @@ def resolve(
         elif outcome == Outcome.NOT_A_RESIDENT:
             _call_visitors(part, by)
         elif outcome == Outcome.NOBODY:  # The register reads it again, and counts them as in.
-            part.passages.filter(outing=None).update(mistaken=True, listed_in=ThisTransaction())
+            part.passages.filter(outing=None).update(mistaken=True)
         push.changed()
     return part == whole
 

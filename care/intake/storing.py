@@ -13,7 +13,7 @@ from analysis.method import Method
 from analysis.pictures import photo, silhouette, thinned
 from analysis.sides import WALKING_M_S, side_shown
 from capture import messages
-from capture.messages import BadMessage, Batch, LookTaken, Receipt, TrackEnd, encode
+from capture.messages import BadMessage, Batch, CameIn, LookTaken, Receipt, TrackEnd, encode
 from care import bulk
 from care.doors.arrivals import commit_arrivals
 from care.intake.events import Opened, Received, locked_tracks, make_tracks, open_batch
@@ -56,12 +56,14 @@ def _record(matcher: Matcher, camera: Camera, opened: Opened) -> tuple[Receipt, 
                 spot = dict(zip(("across_m", "ahead_m"), received.event.spot, strict=True))
                 positions.append(Position(track_id=track.id, sequence=received.key[1], at=received.at, **spot))
         looks = [look for look in looks if look.track_id in tracks and not tracks[look.track_id].erased]
-        commit_arrivals(camera, opened)
+        if came_in := {each.event.track for each in opened.events if isinstance(each.event, CameIn)}:
+            commit_arrivals(camera, opened)
+            matcher.note_passages()
         bulk.insert_new(positions)
         bulk.insert_new(looks)
-        looked_at = {look.track_id for look in looks}
-        moved = [track for id, track in tracks.items() if id not in looked_at]
-        matcher.decide([track for id, track in tracks.items() if id in looked_at], moved)
+        due = came_in.union(look.track_id for look in looks)
+        moved = [track for id, track in tracks.items() if id not in due]
+        matcher.decide([track for id, track in tracks.items() if id in due], moved)
     return opened.receipt(), [*tracks.values(), *matcher.revisit()]
 
 

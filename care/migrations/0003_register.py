@@ -24,6 +24,7 @@ class Migration(migrations.Migration):
         migrations.AddField("passage", "listed_in", models.BigIntegerField(db_default=care.models.doors.ThisTransaction(), db_index=True)),
         migrations.AddField("track", "occupant", models.BigIntegerField(null=True)),
         migrations.AddField("track", "word_on_all", models.BooleanField(db_default=False, default=False)),
+        migrations.AddIndex("track", models.Index(fields=["occupant"], name="of_occupant", condition=models.Q(occupant__isnull=False))),
         migrations.RunSQL(
             [
                 "SET CONSTRAINTS ALL IMMEDIATE",  # A table with checks still pending cannot be altered.

@@ -6,6 +6,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from analysis.keeping import LOOK_HOURS, STRANGER_MINUTES
+
 PULSE_LIFE = timedelta(seconds=20)
 
 
@@ -27,10 +29,12 @@ class Site(models.Model):
         help_text="Quiet hours do not count. Each resident may have a limit of their own.",
     )
     stranger_minutes = models.PositiveIntegerField(
-        "minutes to keep the measurements of people who are not residents", default=15, validators=between(1, 1440)
+        "minutes to keep the measurements of people who are not residents",
+        default=STRANGER_MINUTES,
+        validators=between(1, 1440),
     )
     look_hours = models.PositiveIntegerField(
-        "hours to keep the measurements of other sightings", default=24, validators=between(1, 72)
+        "hours to keep the measurements of other sightings", default=LOOK_HOURS, validators=between(1, 72)
     )
     sighting_days = models.PositiveIntegerField(
         "days to keep sightings and alerts", default=30, validators=between(3, 366)

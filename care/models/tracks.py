@@ -53,7 +53,7 @@ class Track(models.Model):
     confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, db_index=False)
     denied = models.JSONField(default=list)  # the ids of residents whom it is not
     visitor = models.BooleanField(default=False)
-    word_on_all = models.BooleanField(default=False, db_default=False)  # a denial holds for its whole occupant
+    word_on_all = models.BooleanField(default=False, db_default=False)  # it holds for its whole occupant
     undo = models.JSONField(null=True)  # these fields, before the latest word
     needs_judging = models.BooleanField(default=False)
 
@@ -85,6 +85,7 @@ class Track(models.Model):
             models.Index(fields=["resident", "-seen_at"], name="resident_last_seen", condition=~Q(resident=None)),
             models.Index(fields=["seen_at"], name="in_view", condition=Q(ended=False)),
             models.Index(fields=["listed_in"], name="template_list", condition=Q(listed_in__isnull=False)),
+            models.Index(fields=["occupant"], name="of_occupant", condition=Q(occupant__isnull=False)),
             models.Index(fields=["id"], name="to_judge", condition=Q(needs_judging=True)),
         ]
 

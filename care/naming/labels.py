@@ -10,7 +10,7 @@ FAR_BEHIND = 3.0  # in log likelihood: twenty to one
 REASONS = {
     "shape": ("Their height and build match.", "Their height and build do not match well."),
     "outfit": ("They wear what this resident has worn today.", "They do not wear what this resident has worn today."),
-    "linked": ("Other sightings in the same clothes match.", "Other sightings in the same clothes do not match."),
+    "linked": ("Other sightings in the same clothes match.", ""),
     "building": ("", "This resident may be somewhere else, or have looked different today."),
 }
 

@@ -1,34 +1,44 @@
-"""A track's result, as a function of its set of looks and of the other tracks of the day."""
+"""Put tracks to the register, and store what it says."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from analysis.certainty import Certainty
 from analysis.exit_rule import Leaver, Roll
 from analysis.look import Posture
-from analysis.method import Descriptors, Method, Sighting
-from care import bulk
+from analysis.method import REVISIT_ROUNDS, Descriptors, Entry, Method
+from care import bulk, queue
 from care.intake.events import locked_tracks
 from care.models import Resident, Site, Track
-from care.naming.blobs import to_blob
+from care.naming.blobs import from_blob, to_blob
 from care.naming.gallery import load_people
 from care.naming.outfit_metric import use_site_metric
-from care.naming.template_list import TemplateList, sighting, this_transaction
+from care.naming.register_copy import RegisterCopy, keep_claim, this_transaction
 from care.naming.track_looks import StoredLook, TrackLooks
 
 SIMILAR_SHOWN = 3
 RANKING_KEPT = 8  # so that a search for a missing resident also finds their poorer fits
 RACE_LIFE = timedelta(seconds=15)
-MOST_CORRECTED = 50
+MOST_AT_ONCE = 50  # of the tracks to judge again, so that live looks wait little
 PICTURE = ["best_look", "silhouette", "top", "bottom", "in_company"]
-RESULT = ["certainty", "resident", "ranking", "evidence", "claim", "teaches", "ruled_out", "hidden", "similar"]
+RESULT = [
+    "certainty",
+    "resident",
+    "ranking",
+    "evidence",
+    "occupant",
+    "claim",
+    "teaches",
+    "ruled_out",
+    "hidden",
+    "similar",
+]
 TEMPLATE = ["template", "template_rows", "template_version"]
 SEEN = ["started_at", "seen_at", "ended", "listed_in", "needs_judging", "posture", "wheelchair"]
 
@@ -39,19 +49,18 @@ class Matcher:
     def __init__(self, method: Method) -> None:
         self.method = method
         self._revision: UUID | None = None
-        self._revisit: set[Any] = set()
+        self._revisit: dict[Any, None] = {}  # the most pressing first
 
     def refresh(self) -> None:
         revisions = bulk.rows("SELECT gallery_revision FROM care_site") or [[Site.get().gallery_revision]]
         if revisions[0][0] != self._revision:
             use_site_metric(self.method)
             enrolled, learned = load_people(self.method)
-            self._list = TemplateList(self.method.day(enrolled, learned), self.method.version)
+            self._copy = RegisterCopy(self.method.register(enrolled, learned), self.method.version)
             self._looks = TrackLooks(self.method.version)  # Someone may have been erased.
-            self._enrolled = list(enrolled)
             self._staff = set(Resident.objects.filter(staff=True).values_list("pk", flat=True))
             self._revision = revisions[0][0]
-        self._list.refresh()
+        self._copy.refresh()
         self._looks.forget_old()
 
     def forget(self) -> None:
@@ -66,7 +75,11 @@ class Matcher:
             if looks:
                 _note_posture(track, looks)
                 best[track] = max(looks, key=lambda look: look.merit)
-            if descriptors is None:
+            if descriptors is None and track.listed_in and track.template_version == self.method.version:
+                descriptors = from_blob(track.template or b"", track.template_rows)  # Its looks have gone before it.
+                track.listed_in = stamp
+                judged[track] = self._copy.put(track), descriptors
+            elif descriptors is None:
                 unjudged.append(track)
             else:
                 judged[track] = self._enter(track, descriptors, stamp), descriptors
@@ -78,33 +91,37 @@ class Matcher:
         bulk.update(unjudged, SEEN)
         _choose_pictures(best)
 
-    def excluded_at_door(self, track: Track) -> set[int]:
-        ((_, descriptors),) = self._looks.read([track.id])
-        if descriptors is None or track.listed_in is None:
-            return set()
-        return self._list.day.excluded_at_door(sighting(track, self.method.template(descriptors)), descriptors)
+    def note_passages(self) -> None:
+        """Those of this transaction, before their tracks are judged."""
+        self._copy.read_passages()
 
     def leaver(self, track: Track, roll: Roll) -> Leaver:
         """Who may be going out with this track."""
-        excluded = self.excluded_at_door(track)
-        chances = {id: float(id not in excluded or id == track.resident_id) for id in roll.residents}
-        return Leaver({id: n / max(sum(chances.values()), 1) for id, n in chances.items()} if excluded else None)
+        return self._copy.register.leaver(track.id, roll)
 
     def in_doubt(self, arrival: Track, roll: Roll) -> list[int]:
         """The residents whom no camera can rule out, and who may have just come in with this track."""
-        return [each.person for each in roll.absences if each.person not in self._enrolled]
+        return self._copy.register.in_doubt(arrival.id, roll)
 
-    def revisit(self, also: Iterable[UUID] = (), rounds: int = 1) -> list[Track]:
-        """Judge again the tracks that recent results bear on."""
-        self._revisit.update(also)
+    def summarises(self, track_id: UUID) -> bool:
+        return self._copy.register.summarises(track_id)
+
+    def revisit(self, also: Iterable[UUID] = (), rounds: int = REVISIT_ROUNDS) -> list[Track]:
+        """Judge again the tracks that recent results bear on. What is too much for now is left for `settle`."""
+        self._revisit |= dict.fromkeys(also)
         revised = []
         for _ in range(rounds):
-            ids, self._revisit = self._revisit, set()
+            ids, self._revisit = list(self._revisit), {}
             if ids:
                 with transaction.atomic():
-                    self.decide(tracks := locked_tracks(ids))
+                    self.decide(tracks := locked_tracks(ids[:MOST_AT_ONCE]))
                 revised += tracks
-        self._revisit = set()  # The chain stops here, so the work for one batch is bounded.
+            if later := ids[MOST_AT_ONCE:]:
+                with transaction.atomic():
+                    free = Track.objects.filter(id__in=later).select_for_update(no_key=True, skip_locked=True)
+                    Track.objects.filter(id__in=free.values("id")).update(needs_judging=True)
+                queue.send("settle", priority=queue.Priority.BACKLOG)
+        self._revisit = {}
         return revised
 
     def settle(self) -> list[Track]:
@@ -115,31 +132,32 @@ class Matcher:
             resident=OuterRef("resident"), started_at__lte=OuterRef("seen_at"), seen_at__gte=OuterRef("started_at")
         )
         raced = named.filter(Exists(at_once.exclude(id=OuterRef("id"))))
-        corrected = Track.objects.filter(needs_judging=True)[:MOST_CORRECTED]
-        return self.revisit([*raced.values_list("id", flat=True), *corrected.values_list("id", flat=True)], rounds=2)
+        # One more than is judged now, so that `revisit` asks for another turn.
+        due = Track.objects.filter(needs_judging=True).order_by(F("undo").asc(nulls_last=True))[: MOST_AT_ONCE + 1]
+        ids = [*raced.values_list("id", flat=True), *due.values_list("id", flat=True)]
+        return self.revisit(ids, rounds=1 + REVISIT_ROUNDS)
 
-    def _enter(self, track: Track, descriptors: Descriptors, stamp: int) -> Sighting:
+    def _enter(self, track: Track, descriptors: Descriptors, stamp: int) -> Entry:
         template = self.method.template(descriptors)
         track.template, track.template_rows = to_blob(template), len(template)
         track.template_version, track.listed_in = self.method.version, stamp
-        return self._list.put(track)
+        return self._copy.put(track)
 
-    def _judge(self, track: Track, entry: Sighting, descriptors: Descriptors) -> None:
-        denied = self._enrolled if track.visitor else track.denied
-        verdict = self._list.day.judge(replace(entry, denied=denied), descriptors, SIMILAR_SHOWN)
-        track.evidence, track.claim = verdict.evidence, vars(verdict.claim)
-        track.similar = [(str(id), score) for id, score in verdict.similar]
+    def _judge(self, track: Track, entry: Entry, descriptors: Descriptors) -> None:
+        verdict = self._copy.register.judge(entry, descriptors, SIMILAR_SHOWN)
+        keep_claim(track, verdict.claim)
+        track.evidence, track.similar = verdict.evidence, [(str(id), score) for id, score in verdict.similar]
         # A doubtful fit to one of the staff is kept nowhere, as it would be a history of where they were.
-        left_out = self._staff.union(denied)
-        track.ranking = [entry for entry in verdict.ranking if entry[0] not in left_out][:RANKING_KEPT]
+        left_out, ranking = self._staff.union(track.denied), [] if track.visitor else verdict.ranking
+        track.ranking = [each for each in ranking if each[0] not in left_out][:RANKING_KEPT]
         track.teaches, track.ruled_out = verdict.teaches, verdict.ruled_out or track.visitor
         if track.certainty != Certainty.CONFIRMED:
-            staff = verdict.person in self._staff and verdict.person not in denied
-            unsaid = verdict.ranking and verdict.ranking[0][0] in left_out and not staff
+            staff = verdict.person in self._staff and verdict.person not in track.denied
+            unsaid = not ranking or (ranking[0][0] in left_out and not staff)
             track.certainty = Certainty.UNIDENTIFIED if unsaid else verdict.certainty
             track.resident_id = None if unsaid else verdict.person
         track.hidden = track.resident_id in self._staff
-        self._revisit.update(verdict.revisit)
+        self._revisit |= dict.fromkeys(verdict.revisit)
 
 
 def _note_posture(track: Track, looks: list[StoredLook]) -> None:

@@ -1,14 +1,7 @@
 """Adapt the outfit metric to this site's cameras, from its own tracks."""
 
-from collections import defaultdict
-
-import numpy as np
-from django.utils import timezone
-
-from analysis.arrays import Floats
-from analysis.default import layout
 from analysis.default.method import DefaultMethod
-from analysis.default.metric import Metric, adapt_if_better, shipped_metric
+from analysis.default.metric import Metric, adapted_to_site, shipped_metric
 from analysis.method import Method
 from care.models import Site, Track
 from care.naming.blobs import from_blob
@@ -21,17 +14,12 @@ def use_site_metric(method: Method) -> None:
 
 
 def adapt(method: Method) -> None:
-    """It learns only from names that rest on shape or on a carer's word, so never from its own matches."""
+    """It learns only from tracks whose body fits their name, or that a carer has confirmed."""
     if not isinstance(method, DefaultMethod):
         return
-    tracks = Track.objects.filter(template_version=method.version, claim__independent=True, claim__named=True)
-    views: dict[object, dict[int, Floats]] = defaultdict(dict)
-    for track in tracks.filter(listed_in__isnull=False).order_by("started_at").defer("silhouette").iterator(200):
-        outfit = layout.outfits(from_blob(track.template or b"", 1))[0]
-        if outfit.any() and track.camera_id:
-            views[track.resident_id, timezone.localdate(track.started_at)][track.camera_id] = outfit
-    people = [np.stack(list(cameras.values())) for cameras in views.values() if len(cameras) > 1]
-    adapted = adapt_if_better(people)
+    sure = Track.objects.filter(template_version=method.version, teaches=True, occupant__isnull=False)
+    rows = sure.order_by("started_at").values_list("occupant", "camera", "template").iterator(200)
+    adapted = adapted_to_site((occupant, camera, from_blob(blob or b"", 1)) for occupant, camera, blob in rows)
     blob = adapted.to_bytes() if adapted else None
     if blob or Site.objects.filter(outfit_metric__isnull=False).exists():
         Site.set(outfit_metric=blob)

@@ -8,19 +8,22 @@ from uuid import UUID
 
 import numpy as np
 
+from analysis.keeping import LOOKS_FROM_EACH_END
 from analysis.method import Descriptor, Descriptors
 from care import bulk
 from care.naming.blobs import from_blob
 
-FROM_EACH_END = 30  # someone who sits for hours is judged by how they came in, and by how they look now
 REMEMBERED_BYTES, REMEMBERED_S = 64 << 20, 50  # under the least time for which a site may keep a look
 
 _OF_TRACK = "SELECT * FROM care_look WHERE track_id = track ORDER BY sequence"
 LOOKS = f"""
 SELECT number, id, sequence, merit, posture, moving, version = %s AND descriptor IS NOT NULL
 FROM unnest(%s::uuid[]) WITH ORDINALITY AS wanted (track, number), LATERAL (
-    ({_OF_TRACK} LIMIT {FROM_EACH_END})
-    UNION ALL (SELECT * FROM ({_OF_TRACK} OFFSET {FROM_EACH_END}) AS later ORDER BY sequence DESC LIMIT {FROM_EACH_END})
+    ({_OF_TRACK} LIMIT {LOOKS_FROM_EACH_END})
+    UNION ALL (
+        SELECT * FROM ({_OF_TRACK} OFFSET {LOOKS_FROM_EACH_END}) AS later
+        ORDER BY sequence DESC LIMIT {LOOKS_FROM_EACH_END}
+    )
 ) AS looks ORDER BY number, sequence
 """
 

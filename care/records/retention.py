@@ -1,7 +1,9 @@
 """Keep little. It runs each minute, a bounded amount at a time, so that no worker is long kept from live looks."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
@@ -29,9 +31,10 @@ AUTOMATIC_BACKUP_LIFE = timedelta(days=14)
 AT_A_TIME = 20_000  # more than 300 people bring in a minute
 
 
-def clean_up() -> None:
+def clean_up(summarises: Callable[[UUID], bool] = lambda track: False) -> None:
+    """`summarises` says whether a track's template is part of the summary of someone who is in the building."""
     now, site = timezone.now(), Site.get()
-    _forget_measurements(now - site.look_life, now - timedelta(minutes=site.stranger_minutes))
+    _forget_measurements(now - site.look_life, now - timedelta(minutes=site.stranger_minutes), summarises)
     _forget_history(now - timedelta(days=site.sighting_days))
     _delete_some(AuditEntry.objects.filter(at__lt=now - timedelta(days=site.audit_months * 365 / 12)))
     Session.objects.filter(expire_date__lt=now).delete()
@@ -40,14 +43,17 @@ def clean_up() -> None:
             backup.unlink()
 
 
-def _forget_measurements(limit: datetime, stranger_limit: datetime) -> None:
+def _forget_measurements(limit: datetime, stranger_limit: datetime, summarises: Callable[[UUID], bool]) -> None:
     _delete_some(Look.objects.filter(at__lt=limit))
     Position.objects.filter(at__lt=limit).delete()
     listed = Track.objects.filter(listed_in__isnull=False)
     leave_template_list(listed.filter(seen_at__lt=limit))
     Track.objects.filter(ended=False, seen_at__lt=limit).update(ended=True)  # Their boxes died.
-    forget_measurements(listed.filter(ruled_out=True, seen_at__lt=stranger_limit))
-    staff = Track.objects.filter(resident__staff=True, seen_at__lt=stranger_limit)
+    not_residents = listed.filter(Q(ruled_out=True) | Q(resident__staff=True), seen_at__lt=stranger_limit)
+    kept = [id for id in not_residents.values_list("id", flat=True) if summarises(id)]
+    _forget_looks(not_residents.filter(id__in=kept))
+    forget_measurements(not_residents.exclude(id__in=kept))
+    staff = Track.objects.filter(resident__staff=True, seen_at__lt=stranger_limit).exclude(id__in=kept)
     _delete_some(staff.exclude(passages__alert__in=Alert.objects.open()))
 
 
@@ -72,11 +78,15 @@ def _delete_some(rows: QuerySet[Any], most: int = AT_A_TIME) -> None:
 
 
 def forget_measurements(tracks: QuerySet[Track]) -> None:
+    _forget_looks(tracks)
+    leave_template_list(tracks)
+
+
+def _forget_looks(tracks: QuerySet[Track]) -> None:
     Look.objects.filter(track__in=tracks).delete()
     Position.objects.filter(track__in=tracks).delete()
-    leave_template_list(tracks)
 
 
 def leave_template_list(tracks: QuerySet[Track]) -> None:
     gone = {"template": None, "template_rows": 0, "template_version": "", "listed_in": None}
-    tracks.update(**gone, similar=[], claim={}, teaches=False)
+    tracks.update(**gone, similar=[], occupant=None, claim={}, teaches=False)

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from analysis.errors import UserError
 from analysis.look import Posture
-from analysis.method import Method, Sighting
+from analysis.method import Entry, Method
 from analysis.pictures import thinned
 from analysis.sides import side_shown
 from capture.frame import Source
@@ -37,7 +37,7 @@ def enrol_from(source: Source, resident: Resident, method: Method, despite_liken
     if not tracks:
         raise UserError(NO_LOOKS)
     everything = np.stack(descriptors)
-    verdict = method.day(*load_people(method)).judge(Sighting("new", method.template(everything)), everything)
+    verdict = method.register(*load_people(method)).judge(Entry("new", method.template(everything)), everything)
     warning = ""
     if verdict.certainty != "unidentified" and (other := verdict.ranking[0][0]) != resident.pk:
         warning = likeness_warning(resident_names().get(other, "one of the staff"), sure=verdict.person is not None)

@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from care import push, queue
-from care.models import Alert, Description, Look, Resident, Site, Template, Track, Upload
+from care.models import Alert, Description, Look, Outing, Resident, Site, Template, Track, Upload
 from care.naming.labels import candidates
 from care.records import audit
 from care.records.retention import forget_measurements
@@ -44,7 +44,10 @@ def erase(resident: Resident, by: audit.Actor) -> None:
 def _erase_biometrics(resident: Resident) -> None:
     doubtful = Track.objects.filter(certainty=Track.Certainty.MIGHT_BE, ranking__contains=[[resident.pk]])
     ids = [track.id for track in doubtful.only("certainty", "ranking") if resident.pk in candidates(track)]
-    tracks = Track.objects.filter(id__in=_locked(Track.objects.filter(Q(resident=resident) | Q(id__in=ids))))
+    # An occupant's unnamed tracks would still summarise them.
+    occupants = resident.tracks.exclude(occupant=None).values("occupant")
+    theirs = Q(resident=resident) | Q(id__in=ids) | Q(occupant__in=occupants, resident=None)
+    tracks = Track.objects.filter(id__in=_locked(Track.objects.filter(theirs)))
     tracks.update(erased=True, silhouette=None, best_look=None, top="", bottom="")
     tracks.filter(resident=None).update(certainty=Track.Certainty.UNIDENTIFIED, ranking=[], evidence={}, undo=None)
     forget_measurements(tracks)
@@ -72,7 +75,7 @@ def scrub_if_wanted() -> None:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SET lock_timeout = '1s'")  # Pages and alerts would queue behind a waiting lock.
-            for model in (Template, Description, Upload, Resident, Site, Look, Track):
+            for model in (Template, Description, Upload, Resident, Site, Look, Track, Outing, Alert):
                 cursor.execute(f"VACUUM FULL {model._meta.db_table}")
             cursor.execute("SELECT current_setting('is_superuser')::bool")
             for statement in ("SELECT pg_switch_wal()", "CHECKPOINT") * 2 if cursor.fetchone()[0] else ():

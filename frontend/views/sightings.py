@@ -30,6 +30,7 @@ def sighting(request: HttpRequest, pk: UUID) -> HttpResponse:
         "denied": [names[id] for id in track.denied if id in names],
         "scores": [(names[id], score) for id, score in track.ranking[:SCORES_SHOWN] if id in names],
         "reasons": reasons(track),
+        "others": corrections.same_occupant(track),
         "form": CorrectionForm(),
     }
     return render(request, "sighting.html", context)
@@ -45,13 +46,15 @@ def correct(request: HttpRequest, pk: UUID) -> HttpResponse:
         corrections.undo(track, by)
         messages.info(request, "Undone.")
         return back(request) if track.camera_id else redirect("board")
+    on_all = "all" in request.POST
     if "visitor" in request.POST:
-        corrections.call_visitor(track, by)
+        corrections.call_visitor(track, by, on_all)
     elif not form.is_valid():
         messages.error(request, "Choose a resident first.")
         return back(request)
     else:
-        (corrections.deny if "deny" in request.POST else corrections.confirm)(track, form.cleaned_data["resident"], by)
+        say = corrections.deny if "deny" in request.POST else corrections.confirm
+        say(track, form.cleaned_data["resident"], by, on_all)
     offer_undo(request, "Thank you. The history is corrected.", track)
     return back(request)
 

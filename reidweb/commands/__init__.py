@@ -24,6 +24,7 @@ COMMANDS = {
     "capture": "Watch one camera or recording, and send what it sees to a site.",
     "track": "Find and follow the people in a recording.",
     "identify": "Name the people in recordings.",
+    "replay": "Play recorded days through the whole of a site's reasoning.",
     "cameras": "List the depth cameras that are plugged in.",
     "install-driver": "Install a camera's driver and its udev rules.",
     "record": "Write a recording from a camera.",

@@ -54,11 +54,7 @@ def test_nobody_is_ruled_out_by_a_name_in_another_room(box, ada):
     ("facts", "fires"),
     [
         ({}, True),
-        pytest.param(
-            {"cannot_walk": True},
-            False,
-            marks=pytest.mark.xfail(reason="Matcher.leaver does not read Roll.cannot_walk"),
-        ),
+        ({"cannot_walk": True}, False),
         ({"may_leave_alone": True}, False),
     ],
 )
@@ -67,13 +63,6 @@ def test_a_resident_with_no_template_is_never_ruled_out_unless_a_manager_says(cl
 
     assert bool(box.sees_leave(box.sees(*STRANGER))) == fires
     assert ("anyone who was not seen to come in, since Bert" in client.get("/residents/").text) == fires
-
-
-def test_someone_who_was_seen_seated_may_be_a_resident_who_cannot_walk(box, ada):
-    Resident.objects.create(name="Bert", cannot_walk=True)
-    track = box.sees(*STRANGER)
-    track.looks.filter(pk=track.looks.earliest("sequence").pk).update(posture="seated")
-    assert box.sees_leave(track)
 
 
 def test_enrolled_staff_raise_none_and_leave_no_history(client, manager, box):

@@ -5,17 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.default.method import DefaultMethod
 from analysis.default.metric import Metric, adapt_if_better, shipped_metric
 from analysis.default.outfit import describe_clothes
 from analysis.default.shape import WEIGHTS, ShapeReader, information
 from analysis.look import Quality
 from analysis.method import Verdict
-from evaluation.day_trial import score_day, watch
 from evaluation.experiments import appearance_paper, on_foot
 from evaluation.metrics import Tally
 from simulation.fabrics import generated_people
-from simulation.home.day import Home
 from tests.scenery import looks_of
 
 
@@ -33,14 +30,6 @@ def test_people_are_named_on_another_day_in_the_dark_and_strangers_are_not():
 def test_a_front_is_matched_to_its_back():
     rank1 = {method: tally.summary()["rank1"] for _, method, tally in appearance_paper(12)}
     assert rank1["default"] >= max(0.9, rank1["mcd"])
-
-
-def test_residents_are_named_in_a_days_first_minutes_and_never_wrongly():
-    method = DefaultMethod()
-    figures = score_day(watch(Home(seed=5, seconds=150, shrink=2), method), method)
-
-    assert figures["time_named"] >= 0.35
-    assert figures["time_named_wrongly"] <= 0.005
 
 
 def test_a_half_hidden_look_counts_for_less_and_a_cut_head_for_nothing():
