@@ -49,6 +49,7 @@ class Passage:
     inward: bool
     at_s: float
     alone: bool = True
+    harmless: bool = field(default=False, compare=False)  # an exit that was quiet, or that a carer called a visitor's
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Claim:
     person: int | None = None  # the best match
     log_odds: float = 0  # for them, before any track elsewhere at the same time has had its say
     named: bool = False
+    arrived: bool = False  # its occupant was first seen coming in; this outlasts that first track
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Register(Protocol):
     def drop(self, key: Hashable) -> None: ...
 
     def passed(self, key: Hashable, passage: Passage) -> None:
-        """The track need not be in the register. Judge it again if it is."""
+        """Add or replace a passage. Its track need not be in the register; if it is, judge it again."""
 
     def forget_passages(self, before_s: float) -> None: ...
 

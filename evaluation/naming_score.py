@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.default.tracks import CLOCK_SLACK_S
+from analysis.register.tracks import CLOCK_SLACK_S
 from evaluation.replay.home import Event, Shown
 from evaluation.witness import Witnessed
 from simulation.home.cast import Member, Mobility, Role

@@ -1,1 +1,1 @@
-"""The default method: body shape, figure and outfit as likelihood ratios, and the register that weighs them."""
+"""The default method: what it measures of body shape, figure and outfit, as likelihood ratios."""

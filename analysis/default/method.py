@@ -3,10 +3,10 @@ import hashlib
 from analysis.default import layout
 from analysis.default.metric import Metric, shipped_metric
 from analysis.default.outfit import describe_outfit
-from analysis.default.register import DefaultRegister
 from analysis.default.shape import WEIGHTS, ShapeReader
 from analysis.look import Look, Posture
 from analysis.method import Descriptor, Descriptors, People, Template
+from analysis.register.register import DefaultRegister
 
 FORMAT = 3  # of the descriptors, apart from the network's weights
 

@@ -33,10 +33,8 @@ def entry(track: Track, template: Template) -> Entry:
 
 
 def keep_claim(track: Track, claim: Claim) -> None:
-    track.occupant, track.claim = (
-        claim.occupant,
-        {"person": claim.person, "log_odds": claim.log_odds, "named": claim.named},
-    )
+    track.claim = vars(claim).copy()
+    track.occupant = track.claim.pop("occupant")
 
 
 def this_transaction() -> int:
@@ -57,7 +55,7 @@ class RegisterCopy:
             self._passages_since, self.register.unwatched = timezone.now() - Site.get().look_life, _unwatched()
             self.register.forget_passages(self._passages_since.timestamp())
         ((ended,),) = bulk.rows("SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint")
-        self.read_passages()
+        self.read_passages(everything=sweep)
         query = "SELECT id, listed_in FROM care_track WHERE listed_in >= %s AND template_version = %s"
         stamps = dict(bulk.rows(query, 0 if sweep else self._read_up_to, self._version))
         stale = [id for id, stamp in stamps.items() if self._stamps.get(id) != stamp]
@@ -72,16 +70,17 @@ class RegisterCopy:
             self._swept_s = time.monotonic()
         self._read_up_to = ended
 
-    def read_passages(self) -> None:
+    def read_passages(self, everything: bool = False) -> None:
         """A closed garden is part of the home. An exit counts though a carer says that nobody left, as they may err."""
-        query = "SELECT track_id, way, at, alone FROM care_passage WHERE listed_in >= %s AND at >= %s AND NOT garden"
-        for id, way, at, alone in bulk.rows(query, self._read_up_to, self._passages_since):
-            self.register.passed(id, Passage(way == "in", at.timestamp(), alone))
+        query = """SELECT t.id, way, at, alone, quiet OR visitor FROM care_passage p JOIN care_track t ON t.id = track_id
+        WHERE p.listed_in >= %s AND at >= %s AND NOT garden"""
+        for id, way, at, *facts in bulk.rows(query, 0 if everything else self._read_up_to, self._passages_since):
+            self.register.passed(id, Passage(way == "in", at.timestamp(), *facts))
 
     def put(self, track: Track) -> Entry:
         """As it is stored, so that every worker's copy is the same."""
         stored = entry(track, from_blob(track.template or b"", track.template_rows))
-        claim = {name: track.claim[name] for name in ("person", "log_odds", "named") if name in track.claim}
+        claim = {name: track.claim[name] for name in vars(Claim()) if name in track.claim}
         self.register.put(stored, Claim(track.occupant, **claim))
         self._stamps[track.id] = track.listed_in
         return stored

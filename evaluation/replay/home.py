@@ -52,7 +52,7 @@ class OfflineHome:
         self._newest_s: defaultdict[int, float] = defaultdict(lambda: -math.inf)
         self._tracks: dict[Key, tuple[Seen, SeenTrack]] = {}
         self._in_view: dict[Key, None] = {}
-        self._passages: list[tuple[Key, Passage]] = []
+        self._passages: dict[tuple[Key, float], Passage] = {}
         self._pending: list[tuple[Seen, SeenPassage]] = []
         self._cameras: dict[str, int] = {}
         self._queue: list[tuple[float, int, Callable[[], Iterable[Event]]]] = []
@@ -108,10 +108,8 @@ class OfflineHome:
         yield Shown(seen, track, self._now_s, self._judging.verdicts.get(key, Verdict()), ended=True)
 
     def _passage(self, seen: Seen, seen_passage: SeenPassage) -> Iterator[Event]:
-        key, passage = (seen.name, seen_passage.track), seen_passage.passage
-        self._passages.append((key, passage := replace(passage, at_s=seen.start.timestamp() + passage.at_s)))
-        self._judging.register.passed(key, passage)
-        if passage.inward:
+        key = self._note(seen, seen_passage)
+        if seen_passage.passage.inward:
             yield from self._shown(self._judging.judge(key) if key in self._judging.entries else [])
             yield Passed(seen, seen_passage)
         else:
@@ -127,7 +125,14 @@ class OfflineHome:
         ruling = exit_rule.rule_on_exit(leaver, self._roll.residents)
         if last or not ruling.rings:
             self._pending = [each for each in self._pending if each[1] is not passage]
-            yield Passed(seen, passage, replace(ruling, rings=last or ruling.rings))
+            self._note(seen, passage, harmless=not last)
+            yield Passed(seen, passage, replace(ruling, rings=last))
+
+    def _note(self, seen: Seen, passage: SeenPassage, harmless: bool = False) -> Key:
+        key, at_s = (seen.name, passage.track), seen.start.timestamp() + passage.passage.at_s
+        self._passages[key, at_s] = replace(passage.passage, at_s=at_s, harmless=harmless)
+        self._judging.register.passed(key, self._passages[key, at_s])
+        return key
 
     def _shown(self, keys: Iterable[Hashable]) -> Iterator[Event]:
         for key in keys:
@@ -146,7 +151,7 @@ class OfflineHome:
             if end_s < limit_s or (ruled_out and end_s < stranger_limit_s and not judging.register.summarises(key)):
                 judging.drop(key)
                 del self._tracks[key]
-        self._passages = [each for each in self._passages if each[1].at_s >= limit_s]
+        self._passages = {which: each for which, each in self._passages.items() if each.at_s >= limit_s}
         judging.register.forget_passages(limit_s)
 
     def _learn(self, now_s: float) -> None:
@@ -168,7 +173,7 @@ class OfflineHome:
         method.metric = adapted_to_site(views) or shipped_metric()
         register = method.register(self._enrolled, {p: [t for _, t in each] for p, each in self._learned.items()})
         register.unwatched = self._unwatched
-        for key, passage in self._passages:
+        for (key, _), passage in self._passages.items():
             register.passed(key, passage)
         judging.move_to(register)
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.default import layout
-from analysis.default.people import across_days
 from analysis.default.shape import DIMENSIONS, LASTING, fuse, same_body
+from analysis.register.people import across_days
 from tests.made_up import ADA, BODIES, STRANGER, looks
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.default.people import ONE_DAY_SHARED_ERROR
 from analysis.default.shape import DIMENSIONS, fuse
-from analysis.default.tracks import Timeline, Track
 from analysis.method import Passage, Word
+from analysis.register.people import ONE_DAY_SHARED_ERROR
+from analysis.register.tracks import Timeline, Track
 
 SUMMARY_TRACKS = 8  # more add nothing, as most of the error is shared
 NOBODY = -1
@@ -105,7 +105,8 @@ class Occupants:
         self.outfits[row] = np.add.reduce(lit) / len(lit) if lit else 0
         passages, facts = self.passages_of(occupant), self.facts[row]
         facts["used"], facts["first_s"], facts["last_s"] = True, first.start_s, last.end_s
-        facts["arrived"] = bool(passages) and passages[0][0].inward and passages[0][1].start_s <= first.end_s
+        came_in = bool(passages) and passages[0][0].inward and passages[0][1].start_s <= first.end_s
+        facts["arrived"] = came_in or first.claim.arrived
         facts["inside"] = not passages or passages[-1][0].inward or passages[-1][1].end_s < last.start_s
 
     def _start(self, id: int) -> Occupant:

@@ -68,9 +68,12 @@ class Timeline(list[Track]):
         place = bisect.bisect_right(self, before_s, key=_END)
         return self[place - 1].end_s if place else None
 
+    def since(self, at_s: float) -> list[Track]:
+        return self[bisect.bisect_right(self, at_s, key=_END) :]
+
     def elsewhere(self, track: Track) -> Iterator[Track]:
         """Those that were in view at the same time, beside it or in another room."""
-        for other in self[bisect.bisect_right(self, track.start_s, key=_END) :]:
+        for other in self.since(track.start_s):
             together_s = min(other.end_s - track.start_s, track.end_s - other.start_s)
             if other.camera == track.camera:
                 if together_s > 0 and other is not track:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analysis.arrays import Floats, kernel
-from analysis.default.occupants import NOBODY, Occupant, Occupants
-from analysis.default.people import Enrolled, across_days
 from analysis.default.shape import Belief, same_body, same_person
 from analysis.method import Word
+from analysis.register.occupants import NOBODY, Occupant, Occupants
+from analysis.register.people import Enrolled, across_days
 
 # The chance that someone looks unlike themselves when last seen: indoors, and on the way in or out.
 CHANGED, COAT = 0.05, 0.3
@@ -18,7 +18,7 @@ FRESH_S, STALE_S = 4 * 3600, 10 * 3600  # between these, a night has ever more l
 LEAST_POPULATION = 50  # where people come in unseen: few enrolled make none likelier. Set with real data.
 UNSEEN_STRANGERS = 1  # indoors with every door watched, besides those whom the day has shown
 LEAST_WAITING = 0.1  # those weights fall with the share of the people who are yet to be seen, down to this
-ARRIVALS, AWAY = 10, 0.1  # strangers who come in for each resident who comes back; the chance that one is out at dawn
+ARRIVALS, AWAY = 10, 0.04  # strangers who come in for each resident who comes back; the chance that one is out at dawn
 MOST_ODDS = 1e9  # by evidence, so that a carer's word outweighs it
 WORD_ODDS = 1e13
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from analysis.arrays import Floats, kernel
 from analysis.default.metric import Metric
-from analysis.default.naming import CHANGED, UNSEEN_PASSAGE, staleness
-from analysis.default.occupants import Occupants
 from analysis.default.shape import Belief, same_figure
-from analysis.default.tracks import Track
 from analysis.method import best_of
+from analysis.register.naming import CHANGED, UNSEEN_PASSAGE, staleness
+from analysis.register.occupants import Occupants
+from analysis.register.tracks import Track
 
 SIMILAR_FIGURE_WEIGHT = 0.3  # against colours, which real cameras agree on better; set with real data
 MISREAD = 0.2  # the share of figures that two real cameras disagree on; it bounds what a misfit costs in `similar`

@@ -11,16 +11,17 @@ import numpy as np
 from analysis.arrays import Floats
 from analysis.certainty import Certainty
 from analysis.default import layout
-from analysis.default.leavers import Door
-from analysis.default.likeness import Likeness, expected, most_similar_tracks
 from analysis.default.metric import Metric
-from analysis.default.naming import MOST_ODDS, UNSEEN_PASSAGE, Naming, Weights, odds_of
-from analysis.default.occupants import Occupant, Occupants
-from analysis.default.people import Enrolled
 from analysis.default.shape import same_person
-from analysis.default.tracks import Overlaps, Timeline, Track
 from analysis.exit_rule import QUIET_BELOW, Leaver, Roll
 from analysis.method import Claim, Descriptors, Entry, Passage, People, Verdict, Word, ranked
+from analysis.register.leavers import Leavers
+from analysis.register.likeness import Likeness, expected, most_similar_tracks
+from analysis.register.naming import MOST_ODDS, UNSEEN_PASSAGE, Naming, Weights, odds_of
+from analysis.register.occupants import Occupant, Occupants
+from analysis.register.people import Enrolled
+from analysis.register.tracks import Overlaps, Timeline, Track
+from analysis.register.whereabouts import Whereabouts
 
 PROBABLY = 60  # odds; where 2 % of simulated strangers are named from one track
 MIGHT_BE = 1 / 3
@@ -50,10 +51,11 @@ class DefaultRegister:
             self._occupants.refill(left)
 
     def passed(self, key: Hashable, passage: Passage) -> None:
-        if passage in self._occupants.passages[key]:
-            return
-        self._occupants.passages[key].add(passage)
-        if track := self._tracks.get(key):
+        known = self._occupants.passages[key]
+        new = passage not in known
+        known.discard(passage)
+        known.add(passage)
+        if new and (track := self._tracks.get(key)):
             self._put_in(track, self._take_out(key))
 
     def forget_passages(self, before_s: float) -> None:
@@ -74,6 +76,7 @@ class DefaultRegister:
         colours, prior_chances = 0.0, None
         if joined := self._occupants.by_id.get(track.claim.occupant or 0):
             colours = float(self._metric.evidence(likeness.cosines[joined.row]))
+            track.claim = replace(track.claim, arrived=bool(self._occupants.facts[joined.row]["arrived"]))
             prior_chances = self._occupants.chances[joined.row].copy()
         occupant = self._put_in(track, left)
         self._settle()
@@ -91,12 +94,12 @@ class DefaultRegister:
         if (track := self._tracks.get(key)) is None:
             return Leaver()
         left = self._take_out(key)
-        leaver = self._door(roll).leaver(track)
+        leaver = self._leavers(roll).leaver(track)
         self._put_in(track, left)
         return leaver
 
     def in_doubt(self, key: Hashable, roll: Roll) -> list[int]:
-        return self._door(roll).in_doubt(key)
+        return self._leavers(roll).in_doubt(self._tracks[key]) if key in self._tracks else []
 
     def summarises(self, key: Hashable) -> bool:
         self._settle()
@@ -114,9 +117,10 @@ class DefaultRegister:
     def _read(self, entry: Entry, claim: Claim) -> Track:
         return Track.of(entry, claim, self._metric, self._enrolled.centre, self._tracks.get(entry.key))
 
-    def _door(self, roll: Roll) -> Door:
+    def _leavers(self, roll: Roll) -> Leavers:
         self._settle()
-        return Door(roll, self._enrolled, self._occupants, self._tracks, self._metric, self.unwatched)
+        where = Whereabouts(roll, self._enrolled, self._occupants, self._tracks, self.unwatched)
+        return Leavers(where, self._enrolled, self._occupants, self._metric)
 
     def _take_out(self, key: Hashable) -> Occupant | None:
         if (track := self._tracks.pop(key, None)) is None:
@@ -202,7 +206,7 @@ class DefaultRegister:
 
         self._claims[None].discard(track)
         claimed = ids[best] if odds >= MIGHT_BE else None
-        track.claim = Claim(track.claim.occupant, claimed, round(math.log(odds + 1e-300), 2), named)
+        track.claim = replace(track.claim, person=claimed, log_odds=round(math.log(odds + 1e-300), 2), named=named)
         self._claims[claimed].add(track)
         if not (track.information or colours or (track.claim.occupant in self._occupants.by_id and named)):
             return Verdict(claim=track.claim)

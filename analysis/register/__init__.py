@@ -1,0 +1,1 @@
+"""The default method's reasoning: the day's occupants, who each is, and who is in the building."""

@@ -1,0 +1,94 @@
+"""Who was out of the building at a given moment, and so may be the one who came in then."""
+
+import itertools
+import math
+from collections.abc import Hashable, Iterator, Mapping
+
+import numpy as np
+
+from analysis.arrays import Floats
+from analysis.default.shape import same_figure, same_person
+from analysis.exit_rule import Roll
+from analysis.method import Passage
+from analysis.register.naming import AWAY, CHANGED, UNSEEN_STRANGERS, staleness
+from analysis.register.occupants import Occupant, Occupants
+from analysis.register.people import Enrolled
+from analysis.register.tracks import Track
+
+SLIPS_OUT = 1e-4  # the chance that someone who was surely seen indoors lately has left unnoticed since
+
+
+class Whereabouts:
+    """Chances are arrays over `residents`. A carer's word on a track never shows that someone enrolled is indoors."""
+
+    def __init__(
+        self, roll: Roll, enrolled: Enrolled, occupants: Occupants, tracks: Mapping[Hashable, Track], unwatched: float
+    ) -> None:
+        self.roll, self.residents = roll, list(roll.residents)
+        self.places = np.array([enrolled.places.get(each, -1) for each in self.residents], int)
+        self.unenrolled = self.places < 0
+        self._enrolled, self._occupants, self._tracks, self._unwatched = enrolled, occupants, tracks, unwatched
+
+    def outside(self, at_s: float) -> Floats:
+        """From all that was seen before. Those whom no camera can name are indoors until something says otherwise."""
+        outside, last_s = np.where(self.unenrolled, SLIPS_OUT, AWAY), np.full(len(self.places), -np.inf)
+        for when_s, left, chances in sorted(self._comings_and_goings(at_s), key=lambda event: event[:2]):
+            outside = outside + (1 - outside) * chances if left else outside * (1 - chances)
+            last_s[(chances > 0.5) & (not left)] = when_s
+        stale = np.array([staleness(at_s - each) for each in last_s.tolist()]) * ~self.unenrolled
+        absent = {each.person for each in self.roll.absences if each.since_s <= at_s <= each.until_s}
+        at_least = np.maximum(SLIPS_OUT + AWAY * np.maximum(stale, self._unwatched), self.of(absent))
+        return np.asarray(np.maximum(outside, at_least))
+
+    def not_seen_otherwise(self, resident: int, occupant: Occupant) -> float:
+        """How far it counts against an occupant's being the resident in this place that others seem to be them.
+
+        A coat may come off and go on again, but nobody changes back and forth all day, or is in two places.
+        """
+        occupants, mine, ratio = self._occupants, occupant.tracks, 1.0
+        chances = occupants.by_evidence[:, self.places[resident]] * ~self.unenrolled[resident]
+        unlike = same_figure(np.array(occupants.beliefs[occupant.row]), occupants.beliefs) < 0
+        for row in np.flatnonzero((chances > 0.5) & unlike).tolist():
+            theirs = occupants.by_row[row].tracks
+            turns = sorted([*mine, *theirs.since(mine[0].start_s)], key=lambda each: each.end_s)
+            changes = sum(one.claim.occupant != other.claim.occupant for one, other in itertools.pairwise(turns))
+            at_once = any(any(theirs.elsewhere(each)) for each in mine)
+            same = 0 if at_once else CHANGED ** max(changes - 2, 0)
+            ratio = min(ratio, 1 - chances[row] + chances[row] * max(same, SLIPS_OUT))
+        return ratio
+
+    def confirmed(self, *tracks: Track) -> Floats:
+        return self.of({track.word.confirmed for track in tracks})
+
+    def of(self, people: set[int] | set[int | None]) -> Floats:
+        return np.array([float(person in people) for person in self.residents])
+
+    def _comings_and_goings(self, before_s: float) -> Iterator[tuple[float, bool, Floats]]:
+        """When, whether it was an exit or a sight indoors, and the chance that it was each resident."""
+        for occupant in self._occupants.by_id.values():
+            if (seen_s := occupant.tracks.last_end_s(before_s)) is not None:
+                yield seen_s, False, self._on_roll(self._occupants.by_evidence[occupant.row])
+        for person in itertools.compress(self.residents, self.unenrolled):
+            if self.roll.seen_s.get(person, math.inf) < before_s:
+                yield self.roll.seen_s[person], False, self.of({person})
+        for key, passages in self._occupants.passages.items():
+            for passage in (each for each in passages if not each.inward and each.at_s < before_s):
+                track = self._tracks.get(key)
+                yield max(passage.at_s, track.end_s if track else 0), True, self._who_left(track, passage)
+
+    def _who_left(self, track: Track | None, passage: Passage) -> Floats:
+        """Someone whom nothing explains may be anyone, and above all whoever no camera can name."""
+        anyone = np.where(self.unenrolled, 1, 1 / max(len(self.places), 1)) * (not passage.harmless)
+        if track is None:
+            return anyone
+        if occupant := self._occupants.by_id.get(track.claim.occupant or 0):
+            chances, said = self._occupants.by_evidence[occupant.row], [*occupant.marked.values()]
+            unexplained = self._occupants.facts[occupant.row]["unexplained"]
+        else:
+            weights = np.append(np.exp(same_person(track.belief, self._enrolled.known), dtype=float), UNSEEN_STRANGERS)
+            chances, said, unexplained = weights / weights.sum(), [track], weights[-1] / weights.sum()
+        chances = self._on_roll(chances) + anyone * (unexplained if passage.alone else 1) + self.confirmed(*said)
+        return np.asarray(chances.clip(0, 1))
+
+    def _on_roll(self, chances: Floats) -> Floats:
+        return np.asarray(chances[self.places] * ~self.unenrolled)
