@@ -11,7 +11,7 @@ from care.models import Camera, Door, Resident, Site, Track
 from care.residents.enrolment_recordings import enrol_from
 from simulation.home.cast import Mobility
 from simulation.home.day import Home
-from simulation.home.layout import exit_threshold
+from simulation.home.layout import FRONT_DOOR, exit_threshold
 from simulation.home.rooms import Room
 
 
@@ -20,7 +20,7 @@ def furnish() -> None:
     Track.objects.all().delete()  # The day starts again.
     hall = Camera.objects.get(name=Room.HALL)
     drawn = {"threshold": exit_threshold(), "tested_at": timezone.now()}
-    Door.objects.update_or_create(camera=hall, name="the front door", defaults=drawn)
+    Door.objects.update_or_create(camera=hall, name=FRONT_DOOR, defaults=drawn)
     Site.set(name="Simulated home", contact="the nurse on call (simulated)")
     home = Home()
     for number, member in enumerate(home.enrolled, 1):

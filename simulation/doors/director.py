@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.arrays import Floats
 from simulation.doors.doorway import Swing
-from simulation.doors.hall import Hall
+from simulation.doors.hall import Angle, Hall
 from simulation.doors.manners import Manner, Way
 from simulation.doors.steps import Steps, beside, crossing_s, trailing
 from simulation.fabrics import Random
@@ -19,6 +19,7 @@ from simulation.world.tableau import ARM_IN_ARM_M, PUSHER_BEHIND_M
 
 SHUFFLE_M_S = 0.1
 HIDDEN_S = 2.0
+EVER_S = 100.0  # longer than a clip
 AID_AHEAD_M = 0.4  # a frame or a footrest keeps someone this much farther from the leaf, and from whoever is ahead
 
 
@@ -28,6 +29,13 @@ class Action:
     hands: tuple[Hands, Hands] = (Hands.FREE, Hands.FREE)
     swings: list[Swing] = field(default_factory=list)
     trolley: Floats | None = None  # keys
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        """From the first movement to the last."""
+        moving = [keys[:, TIME] for keys in self.people if np.ptp(keys[:, TIME]) < EVER_S]
+        half_shut_s = [swing.until_s + swing.shutting_s / 2 for swing in self.swings]
+        return min((times[0] for times in moving), default=0), max([times[-1] for times in moving] + half_shut_s)
 
 
 class Director:
@@ -48,6 +56,9 @@ class Director:
                 action.people, action.trolley = (
                     ([keys], screen) if manner == Manner.BEHIND_TROLLEY else ([keys, screen], None)
                 )
+            case Manner.PAST_SOMEONE:
+                keys = self._through(Manner.OPENS)
+                action.people = [keys, self._waiting(keys)]
             case Manner.TAILGATES | Manner.TAILGATED:
                 follower = self._party[manner == Manner.TAILGATED]
                 gap_m = self._random.uniform(0.55, 1.2) + _reach_m(follower)
@@ -112,6 +123,8 @@ class Director:
             start = (self._latch * 2.0, stand[1] + 0.3) if random.random() < 0.6 else (x, random.uniform(1.8, 2.4))
             return Steps(start, speed_m_s).go([stand])
         turn = x + random.normal(0, 0.3), stand[1] - random.uniform(0.4, 1)
+        if self._hall.angle == Angle.IN_LINE:
+            turn = x, turn[1]
         return Steps(self._hall.way_from_view(turn, random), speed_m_s).go([turn, stand])
 
     def _open(self, steps: Steps, out: bool, steps_back: bool = True) -> float:
@@ -151,6 +164,13 @@ class Director:
         steps = Steps(self._hall.way_from_view(stop, random, across), 1.1).go([stop])
         steps.delay(from_s - steps.now_s).wait(HIDDEN_S)
         return steps.go([self._hall.way_from_view(stop, random, across + np.pi)]).keys
+
+    def _waiting(self, keys: Floats) -> Floats:
+        """Of someone who stands near the door for the whole clip, out of the way of whoever has `keys`."""
+        aside_m, z = self._random.uniform((1.05, -1.5), (1.6, -0.7))
+        x = max(-aside_m, aside_m, key=lambda x: np.hypot(keys[:, X] - x, keys[:, Z] - z).min())
+        facing = self._random.uniform(0, 2 * np.pi)
+        return Steps((x, z), 1, keys[0, TIME] - EVER_S).wait(0, facing).wait(keys[-1, TIME] + 2 * EVER_S).keys
 
     def _holding(self, follows: bool) -> list[Floats]:
         random, holder_out = self._random, self._out or not follows

@@ -51,7 +51,7 @@ class Doorway:
     @classmethod
     def random(cls, random: Random) -> Self:
         leaf = list(Leaf)[random.choice(len(Leaf), p=[0.6, 0.1, 0.1, 0.1, 0.1])]
-        return cls(leaf, random.random() < 0.55, int(random.choice([-1, 1])), random.uniform(65, 105))
+        return cls(leaf, random.random() < 0.55, int(random.choice([-1, 1])), random.uniform(55, 105))
 
     def leaf_at(self, time_s: float, swings: Iterable[Swing]) -> list[Mesh]:
         if self.leaf == Leaf.NONE:

@@ -18,7 +18,7 @@ from simulation.world.rooms import ground, paint, wall
 from simulation.world.sensor import MODELS, Sensor
 from simulation.world.stage import Stage
 
-HALF_WIDTH_M, LENGTH_M = 4.2, 6.0
+HALF_WIDTH_M, LENGTH_M = 5.2, 6.0
 STEP_M = 0.25
 LONGEST_WAY_M = 3.75  # from the picture's edge, so that clips stay short
 JAMBS = (-HALF_M, 0.0), (HALF_M, 0.0)
@@ -26,9 +26,13 @@ JAMBS = (-HALF_M, 0.0), (HALF_M, 0.0)
 
 class Angle(StrEnum):
     HEAD_ON = "head-on"
+    IN_LINE = "in line"  # as down a corridor: people come from under the camera, and hide whoever is ahead
     SIDE = "from the side"
     EDGE = "at the picture's edge"  # half of the doorway, or all of it, is out of the picture
     OVER = "from over the door"  # looking into the hall
+
+
+BEARINGS_DEG = {Angle.HEAD_ON: (0, 20), Angle.IN_LINE: (0, 3), Angle.SIDE: (40, 72), Angle.EDGE: (40, 72)}
 
 
 @dataclass(frozen=True)
@@ -38,12 +42,13 @@ class Hall:
     model: str  # of the sensor
     doorway: Doorway
     shrink: int = 1
+    away_m: float = 3.8  # from the camera to the door, on the floor
 
     @classmethod
     def random(cls, seed: int, shrink: int = 1) -> Self:
         random = np.random.default_rng((seed, 20))
-        angle = list(Angle)[random.choice(len(Angle), p=[0.45, 0.45, 0.05, 0.05])]
-        return cls(seed, angle, str(random.choice(list(MODELS))), Doorway.random(random), shrink)
+        angle = list(Angle)[random.choice(len(Angle), p=[0.35, 0.15, 0.4, 0.05, 0.05])]
+        return cls(seed, angle, str(random.choice(list(MODELS))), Doorway.random(random), shrink, random.uniform(3, 5))
 
     @cached_property
     def sensor(self) -> Sensor:
@@ -56,14 +61,13 @@ class Hall:
         if self.angle == Angle.OVER:
             floor = Floor.seen_from(height_m + 0.15, random.uniform(30, 38), roll_deg)
             return Viewpoint(lens, size, floor, random.uniform(-0.4, 0.4), -0.15, math.pi + random.normal(0, 0.1))
-        bearing = side * math.radians(random.uniform(0, 20) if self.angle == Angle.HEAD_ON else random.uniform(40, 72))
-        away_m = random.uniform(3.4, 4.3)
-        x, z = away_m * math.sin(bearing), -away_m * math.cos(bearing)
+        bearing = side * math.radians(random.uniform(*BEARINGS_DEG[self.angle]))
+        x, z = self.away_m * math.sin(bearing), -self.away_m * math.cos(bearing)
         # It is aimed a little into the hall, to see people come.
         turn = math.atan(lens.cx / lens.fx) * (
             random.uniform(0.95, 1.2) if self.angle == Angle.EDGE else random.uniform(0, 0.45)
         )
-        tilt_deg = math.degrees(math.atan2(height_m - 1, away_m)) + random.uniform(0, 3)
+        tilt_deg = math.degrees(math.atan2(height_m - 1, self.away_m)) + random.uniform(0, 3)
         return Viewpoint(lens, size, Floor.seen_from(height_m, tilt_deg, roll_deg), x, z, -bearing - side * turn)
 
     def stage(self, lit: bool) -> Stage:
@@ -74,6 +78,8 @@ class Hall:
         headings = random.uniform(0.47 * np.pi, 1.53 * np.pi, 24)
         if toward is not None:
             headings = headings[np.argsort(-np.cos(headings - toward))]
+        elif self.angle == Angle.IN_LINE:
+            headings = np.array([math.atan2(self.view.x - spot[0], self.view.z - spot[1])])
         walked_m = np.arange(3 * STEP_M, 2 * LENGTH_M, STEP_M)
         ways = []
         for heading in headings:

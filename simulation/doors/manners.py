@@ -19,6 +19,7 @@ class Manner(StrEnum):
     BEHIND_TROLLEY = "hidden by a trolley"
 
     BEHIND_SOMEONE = "hidden by someone"  # the second person, who stays in
+    PAST_SOMEONE = "passes someone who waits by the door"  # the second, who is there all the time
     LET_THROUGH = "let through"  # by the second, who holds the door and stays in
     HELD_FOR = "door held by a companion"  # the second, who follows
     TAILGATES = "tailgates"  # the second
@@ -35,7 +36,7 @@ class Manner(StrEnum):
 
 
 ALONE = Manner.OPENS, Manner.WALKS_THROUGH, Manner.SHUFFLES, Manner.PAUSES, Manner.BEHIND_TROLLEY, Manner.HURRIES
-WITH_BYSTANDER = Manner.BEHIND_SOMEONE, Manner.LET_THROUGH
+WITH_BYSTANDER = Manner.BEHIND_SOMEONE, Manner.PAST_SOMEONE, Manner.LET_THROUGH
 TOGETHER = Manner.HELD_FOR, Manner.TAILGATES, Manner.TAILGATED, Manner.ARM_IN_ARM, Manner.PUSHED
 NO_PASSAGE = Manner.TRIES, Manner.LOOKS_OUT, Manner.LINGERS, Manner.WALKS_PAST, Manner.DOOR_ALONE
 

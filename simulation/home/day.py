@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from capture.frame import Frame
+from simulation.home import front_door
 from simulation.home.cast import Member, Mobility, Role, cast
-from simulation.home.layout import Place, build_stage
+from simulation.home.layout import FRONT_DOOR, THRESHOLD, DrawnDoor, Place, build_stage
 from simulation.home.rooms import Room
 from simulation.home.schedule import Planner
 from simulation.home.visit import Visit, walk, walk_and_stay
@@ -56,7 +57,14 @@ class Home:
                 visits[i].actor(time_s, self.day) for i in np.flatnonzero((starts_s <= time_s) & (time_s <= ends_s))
             ]
 
-        return Film(build_stage(room, self.seed, not self.night, self.shrink), actors_at, self.seconds, fps, self.seed)
+        stage = build_stage(room, self.seed, not self.night, self.shrink)
+        leaf_at = front_door.swung_by(visits) if room == Room.HALL else None
+        return Film(stage, actors_at, self.seconds, fps, self.seed, moving_at=leaf_at)
+
+    def doors(self, room: Room) -> tuple[DrawnDoor, ...]:
+        if room != Room.HALL:
+            return ()
+        return (DrawnDoor.seen_from(build_stage(room, self.seed, False, self.shrink).view, FRONT_DOOR, THRESHOLD),)
 
     def enrolment(self, member: Member) -> Film:
         """On an earlier day, in that day's clothes: a turn about the hall and, for those who walk, a sit on a chair."""

@@ -51,6 +51,7 @@ ALONG_CORRIDOR: list[Spot] = [(0.56, -1.0), (0.56, 5.3), (1.9, 5.3)]
 PAST_THE_DOOR: list[Spot] = [(-1.0, 2.2), (1.0, 2.4), (2.6, 3.1), (4.8, 2.8)]
 OUT_OF_THE_DOOR: list[Spot] = [(-1.0, 2.2), (1.0, 2.2), (2.0, 2.9), (2.0, 4.9), (3.6, 5.2)]
 THRESHOLD: tuple[Spot, Spot] = ((1.5, 4.2), (2.5, 4.2))
+FRONT_DOOR = "the front door"
 INTO_LOUNGE: list[Spot] = [(-1.0, 2.2), (0.9, 2.2), (2.2, 2.6)]
 THROUGH_LOUNGE: list[Spot] = [*INTO_LOUNGE, (2.6, 1.2), (4.6, 0.6), (6.0, 0.6)]
 PLACES = (
@@ -86,7 +87,7 @@ def _hall(random: Random) -> list[Mesh]:
     walls = wall((0, 0), (0, 4.2), fabric, (2.2,)) + wall((0, 4.2), (3.8, 4.2), fabric, (2.0,))
     walls += wall((3.8, 4.2), (3.8, 0), fabric, (1.3,)) + wall((-2, 5.8), (6, 5.8), furniture.LEAF)
     things = [furniture.coat_stand(random).placed(0.45, 3.7, 0), furniture.chair(random).placed(3.35, 3.85, np.pi)]
-    return [*walls, *things, furniture.door(random, -1.7).moved((1.48, 0, 4.26))]
+    return [*walls, *things]
 
 
 # The scenery, the sensor, the mounting, and the camera's x, z and heading.

@@ -80,6 +80,7 @@ class Visit:
     hands: Hands = Hands.FREE
     place: Place | None = None
     leaves: bool = False  # by the front door
+    arrives: bool = False
     attire: Attire | None = None
 
     @property

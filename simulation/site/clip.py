@@ -22,7 +22,6 @@ from simulation.world.film import Film
 from simulation.world.stage import Actor
 
 FPS = 4
-DOOR_NAME = "door"
 INDOOR_ROUTES = {Room.CORRIDOR: [(0.56, 0.3), *layout.ALONG_CORRIDOR[1:]], Room.LOUNGE: layout.THROUGH_LOUNGE[:-1]}
 BEFORE_S, AFTER_S = 0.5, 1.0  # with nobody in view
 
@@ -77,7 +76,7 @@ class Clip:
     def doors(self) -> tuple[DrawnDoor, ...]:
         if isinstance(self.place, Indoors):
             return ()
-        return (DrawnDoor.seen_from(self.place.view, f"{self.camera.lower()} {DOOR_NAME}", JAMBS),)
+        return (DrawnDoor.seen_from(self.place.view, f"{self.camera.lower()} door", JAMBS),)
 
     def film(self) -> Film:
         random = np.random.default_rng((self.seed, 30))
@@ -99,10 +98,7 @@ class Clip:
             Visit(part.member, Room.HALL, keys, hands, attire=part.attire)
             for part, keys, hands in zip(self.people, action.people, action.hands, strict=False)
         ]
-        start_s = min((visit.start_s for visit in visits), default=0) - BEFORE_S
-        end_s = max(
-            [visit.end_s for visit in visits] + [swing.until_s + swing.shutting_s / 2 for swing in action.swings]
-        )
+        start_s, end_s = action.span_s[0] - BEFORE_S, action.span_s[1]
         return Film(
             hall.stage(not self.night),
             lambda at_s: self._actors(visits, at_s + start_s),

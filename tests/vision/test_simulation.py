@@ -1,20 +1,25 @@
 import itertools
 import json
+import pickle
 from collections import defaultdict
+from datetime import datetime
 
 import numpy as np
 import pytest
 
-from simulation.home.cast import Mobility, dressed
+from simulation.doors.manners import NO_PASSAGE, Manner, Way
+from simulation.home.cast import Attire, Mobility, Role, dressed
 from simulation.home.day import ENROLMENT_DAY, Home
 from simulation.home.rooms import Room
 from simulation.people import poses
 from simulation.people.figure import Figure, Stance
 from simulation.people.outfit import Garment, Outfit
 from simulation.people.person import BODIES, Person
+from simulation.site import SimulatedSite
+from simulation.site.clip import Tag
 from simulation.world.sensor import MODELS
 from tests.scenery import TOWARD_CAMERA, bare_stage, somebody, walking
-from tests.support import json_lines, reidweb
+from tests.support import error_line, json_lines, reidweb
 
 BODY_KG_M3 = 1040
 
@@ -77,8 +82,80 @@ def test_nobody_is_in_two_rooms_at_once_and_someone_leaves_in_the_first_minute(s
         visits[visit.member].append(visit)
 
     assert all(one.end_s <= later.start_s for own in visits.values() for one, later in itertools.pairwise(own))
-    assert min(visit.start_s for visit in home.visits if visit.leaves) < 50
+    assert min(visit.start_s for visit in home.visits if visit.leaves) < 60
     assert sum(member.mobility == Mobility.WHEELCHAIR for member in home.enrolled) == 8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_guests_come_in_by_the_door_and_nobody_is_seen_indoors_while_out(seed):
+    home = Home(seed, residents=16, carers=2, visitors=3, seconds=1200)
+    inside = set(home.enrolled)
+    for visit in home.visits:
+        assert (visit.member in inside) != visit.arrives
+        inside ^= {visit.member} if visit.arrives or visit.leaves else set()
+
+
+def test_the_demo_opens_with_a_visitor_who_comes_and_goes_and_then_a_resident_who_walks_out():
+    home = Home()
+    at_door = [visit for visit in home.visits if visit.end_s < 120 and (visit.arrives or visit.leaves)]
+    comes, goes, walks_out = (visit for visit in at_door if visit.member.role != Role.CARER)
+    assert (comes.arrives, goes.leaves, comes.member.role, goes.member) == (True, True, Role.VISITOR, comes.member)
+    assert (walks_out.leaves, walks_out.member.role) == (True, Role.RESIDENT)
+    assert goes.end_s + 15 < walks_out.start_s < walks_out.end_s < 75
+
+
+def test_a_coat_is_ones_own_and_goes_over_the_days_clothes():
+    member, other = Home().members[:2]
+    indoors, out, next_day = (dressed(member, day, Attire(coat)).outfit for day, coat in ((1, 0), (1, 1), (2, 1)))
+    assert (out.garment, out.heel_m, out.hair_tied) == (Garment.COAT, indoors.heel_m, indoors.hair_tied)
+    assert out.ease_m > indoors.ease_m
+    assert np.array_equal(out.legs.ground, indoors.legs.ground)
+    assert np.array_equal(out.front.ground, next_day.front.ground)
+    assert not np.array_equal(out.legs.ground, next_day.legs.ground)
+    alike, original = dressed(member, 1, Attire(like=other)).outfit, dressed(other, 1, Attire()).outfit
+    assert np.array_equal(alike.front.ground, original.front.ground)
+
+
+@pytest.mark.parametrize(("seed", "outings"), [(1, 6), (2, 60), (3, 200)])
+def test_a_sites_days_are_one_consistent_story(seed, outings):
+    site = SimulatedSite(seed, outings=outings)
+    away = {part.member for clip in site.clips if clip.day == 1 for part in clip.people if Tag.WAS_AWAY in part.tags}
+    inside, last_at = set(site.residents) - away, {}
+    for clip in site.clips:
+        assert (clip.start - site.clips[0].start.replace(hour=0, minute=0, second=0)).days + 1 == clip.day
+        for part in clip.people:
+            assert (part.member in inside) != (part.way == Way.IN)
+            inside ^= {part.member} if part.way else set()
+        for busy in (clip.camera, *(part.member for part in clip.people)):
+            assert busy not in last_at or (clip.start - last_at[busy]).total_seconds() >= 60
+            last_at[busy] = clip.start
+
+    exits = [(clip, part) for clip in site.clips for part in clip.people if part.way == Way.OUT]
+    exits = [(clip, part) for clip, part in exits if part.role == Role.RESIDENT]
+    assert len(exits) >= 3 * outings
+    if outings > 50:
+        assert {clip.manner for clip, _ in exits} == set(Manner) - set(NO_PASSAGE)
+        assert {tag for _, part in exits for tag in part.tags} == set(Tag)
+
+
+def test_a_clip_is_the_same_after_pickling():
+    clip = next(clip for clip in SimulatedSite(shrink=2).clips if clip.doors)
+    again = pickle.loads(pickle.dumps(SimulatedSite(shrink=2))).clips[int(clip.name)]
+    assert np.array_equal(*(each.film().shot(20).frame.depth_mm for each in (clip, again)))
+
+
+def test_a_site_is_written_with_its_times_doors_and_truth(tmp_path):
+    options = "--site", "--residents", 1, "--carers", 0, "--visitors", 1, "--outings", 0, "--fps", 0.2
+    assert reidweb("simulate", tmp_path, *options).returncode == 0
+    truth = json.loads((tmp_path / "truth.json").read_text())["recordings"]
+    cameras = {path.parent.name: json.loads(path.read_text()) for path in tmp_path.glob("recordings/*/camera.json")}
+    assert cameras.keys() == truth.keys()
+    assert len(list(tmp_path.glob("enrol/*/depth"))) == 1
+    assert sorted(truth, key=lambda name: datetime.fromisoformat(cameras[name]["start"])) == sorted(truth)
+    ways = [(name, person["way"]) for name in truth for person in truth[name]["people"] if person["role"] == "visitor"]
+    assert [way for name, way in ways if cameras[name]["exits"]] == ["in", "out"]
+    assert "not empty" in error_line(reidweb("simulate", tmp_path, "--site"))
+    assert "--days needs --site" in error_line(reidweb("simulate", tmp_path, "--days", 2))
 
 
 def test_enrolment_was_in_other_clothes():
