@@ -28,6 +28,8 @@ LOW_NEWCOMER_VOTE = 2.0  # added to the scout's logit, since it sees too little 
 SAME_LYING_M = 1.3  # the feet of someone lying may be taken for another's chest
 SAME_PERSON_M = 0.3
 SAME_HEAD_M = 0.17
+# Between two people who are close, a third may be made out of their parts. Real ones share a tenth of an outline.
+BORROWED_SHARE, BORROWED_WITHIN_M = 0.6, 1.0
 LAST_SEEN_VOTE = 1.0  # as a logit of the scout
 TURNS = 10
 
@@ -47,6 +49,8 @@ class PeopleDetector:
         inspections = self._inspect(frame, floor, self._proposals(frame, floor, self._background))
         for inspection in sorted(inspections, key=lambda each: -each.score):
             if inspection.score < LIKELY_MOVING or any(_same(inspection, other) for other in found):
+                continue
+            if _is_borrowed(inspection, found):
                 continue
             moving = self._background.in_front(frame.depth_mm, inspection.pixels, inspection.logits) > 0.5
             if detection := _if_moving(inspection, found.values()) if moving else self._if_still(inspection):
@@ -72,6 +76,7 @@ class PeopleDetector:
         (inspection,) = self._inspector.inspect(frame, floor, floor.to_camera(np.array([[0, 0, 2.0]])))
         inspection.logits[:] = 1
         background.in_front(frame.depth_mm, inspection.pixels, inspection.logits)
+        inspection.share_within(inspection)
         if near := inspection.detection(sure=False):
             without_reflections([near, replace(near, torso=2 * near.torso)], frame, floor)
 
@@ -108,6 +113,11 @@ def _if_moving(inspection: Inspection, others: Iterable[Detection]) -> Detection
         if all(math.dist(spot, other.torso[::2].tolist()) > SAME_LYING_M for other in others):
             sure = SURE_MOVING_LYING
     return inspection.detection(inspection.score > sure)
+
+
+def _is_borrowed(inspection: Inspection, surer: Iterable[Inspection]) -> bool:
+    near = (each for each in surer if math.dist(each.chest.tolist(), inspection.chest.tolist()) < BORROWED_WITHIN_M)
+    return sum(inspection.share_within(each) for each in near) > BORROWED_SHARE
 
 
 def _same(one: Inspection, other: Inspection) -> bool:

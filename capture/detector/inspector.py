@@ -14,7 +14,7 @@ from analysis.network import Network
 from capture.cutout import is_lit
 from capture.detection import Detection
 from capture.detector import answers
-from capture.detector.outline import measure_cells, refine_outline
+from capture.detector.outline import measure_cells, refine_outline, shared_cells
 from capture.detector.windows import INSPECTING, cut_windows, placements, window_axes
 from capture.frame import Frame
 
@@ -83,6 +83,13 @@ class Inspection:
             else None,
         )
 
+    def share_within(self, other: "Inspection") -> float:
+        """How much of this outline lies in the other's."""
+        return shared_cells(self.pixels, self.logits, self.frame.depth_mm.shape[1], other._to_cell(), other.logits)
+
+    def _to_cell(self) -> Floats:
+        return np.asarray(cv2.invertAffineTransform(self.placement), float)
+
     def _middle(self) -> Floats:
         """A camera point. One end of someone lying looks much like the other, so their chest is a poor guess."""
         depth_mm = self.frame.depth_mm
@@ -92,8 +99,7 @@ class Inspection:
         return np.asarray((points[stray] + points[-1 - stray]) / 2)
 
     def _outline(self, box: Box, to_room: Floats) -> Mask:
-        to_cell = np.asarray(cv2.invertAffineTransform(self.placement), float)
-        return refine_outline(self.frame.depth_mm, box, to_cell, self.pixels, self.logits, to_room)
+        return refine_outline(self.frame.depth_mm, box, self._to_cell(), self.pixels, self.logits, to_room)
 
 
 @kernel

@@ -50,6 +50,21 @@ def measure_cells(
 
 
 @kernel
+def shared_cells(pixels: Ints, logits: Floats, columns: int, to_other: Floats, other_logits: Floats) -> float:
+    """The share of one person's cells that are another's too. `to_other` maps a pixel to the other's cells."""
+    own, shared, cells = 0, 0, len(logits)
+    for row in range(cells):
+        for column in range(cells):
+            if logits[row, column] > 0 and pixels[row, column] >= 0:
+                v, u = divmod(pixels[row, column], columns)
+                x = round(to_other[0, 0] * u + to_other[0, 1] * v + to_other[0, 2])
+                y = round(to_other[1, 0] * u + to_other[1, 1] * v + to_other[1, 2])
+                own += 1
+                shared += 0 <= x < cells and 0 <= y < cells and other_logits[y, x] > 0
+    return shared / max(own, 1)
+
+
+@kernel
 def refine_outline(depth_mm: Depth, box: Box, to_cell: Floats, pixels: Ints, logits: Floats, m: Floats) -> Mask:
     """Each pixel follows the cells around it that are at its own depth, so the outline keeps to the true edge."""
     left, top, right, bottom = box
