@@ -85,10 +85,12 @@ class Track:
         )
 
 
-def same_person_evidence(squared_change: float, noise: float, spread: float, dimensions: int) -> float:
+def same_person_evidence(
+    squared_change: float, noise: float, spread: float, dimensions: int, odd_share: float = ODD_SHARE
+) -> float:
     """The log likelihood ratio of one person measured twice against two people."""
     log_ratio = dimensions * math.log(spread / noise) - squared_change / 2 * (noise**-2 - spread**-2)
-    return math.log((1 - ODD_SHARE) * math.exp(log_ratio) + ODD_SHARE)
+    return math.log((1 - odd_share) * math.exp(log_ratio) + odd_share)
 
 
 class Tracker:

@@ -3,211 +3,145 @@
 import math
 from collections.abc import Sequence
 
-from capture.doors.doorway import JAMB_M, Doorway
+from capture.doors.company import is_alone
+from capture.doors.crowd import SETTLE_S, Crowd
+from capture.doors.doorway import SWEEP_M, Doorway
 from capture.doors.events import DoorEvent, Kind
-from capture.doors.joining import log_odds
-from capture.doors.piece import Footprint, Piece, apart_m, velocity
-from capture.doors.reach import SWEEP_M, door_ahead
-from capture.doors.sight import is_empty
-from capture.doors.walker import Walker
+from capture.doors.piece import Footprint
+from capture.doors.vanishing import GONE_S, HELD_OPEN_S, came_with_companion, has_gone, way_out
+from capture.doors.walker import Crossing, Walker
+from capture.frame import bare_floor
 from capture.messages import Door
 from capture.pipeline import Scene
 
-CROSSED_M = 0.35
-WALKED_IN_M = 0.9
-SETTLE_S = 0.7
-QUICK_S, GONE_S, HIDDEN_S = 1.0, 2.5, 8.0
-REMEMBER_S = 12.0
-COMPANY_M = 1.5
+CROSSED_M = 0.35  # past the threshold, either way: someone who stands in the doorway is nearer to it
+WALKED_IN_M, WALKED_ON_M = 0.9, 0.4  # from the door, and from where they appeared: they are coming on into the room
 LINGER_M, LINGER_S = 1.5, 20.0
-GAP_S = 10.0
+LEFT_DOOR_M = 2.0  # ends an episode of lingering; farther, so that pacing about is one episode
+LONGEST_FRAME_S = 1 / 3
+BLIND_S = 10.0  # after a gap in the frames this long, nothing follows from who was there before
 
 
 class DoorWatch:
     def __init__(self) -> None:
         self._doorways: dict[Door, Doorway] = {}
-        self._pieces: dict[int, Piece] = {}
-        self._new: list[Piece] = []
-        self._walkers: list[Walker] = []
-        self._began_s = self._now_s = -math.inf
+        self._crowd = Crowd(bare_floor()[0])
+        self._scene: Scene | None = None
         self._events: list[DoorEvent] = []
 
     def remembers(self, track: int) -> bool:
-        return track in self._pieces or any(piece.number == track for each in self._walkers for piece in each.pieces)
+        """Whether a later event may name this track."""
+        return self._crowd.remembers(track)
 
     def step(self, scene: Scene, doors: Sequence[Door]) -> list[DoorEvent]:
         now_s = scene.frame.time_s
-        if scene.knocked or now_s - self._now_s > GAP_S or not doors:
-            self._pieces, self._new, self._walkers, self._began_s = {}, [], [], now_s
-        self._now_s = now_s
-        self._doorways = {door: self._doorways.get(door) or Doorway(door) for door in doors}
+        frame_s = now_s - self._scene.frame.time_s if self._scene else math.inf
+        redrawn = self._doorways.keys() != set(doors)
+        if scene.knocked or redrawn or frame_s > BLIND_S:
+            self._crowd, self._doorways = Crowd(scene.frame), {door: Doorway(door) for door in doors}
+        self._scene = scene if scene.floor and doors else None
         if not (scene.floor and doors):
             return []
         for doorway in self._doorways.values():
             doorway.read(scene.frame, scene.floor)
-        for track in scene.seen:
-            if track.number not in self._pieces:
-                self._pieces[track.number] = Piece(track.number)
-                self._new.append(self._pieces[track.number])
-            self._pieces[track.number].see(track.latest, now_s)
-        for track in scene.ended:
-            self._pieces.pop(track.number, None)
-        self._split()
-        for walker in self._walkers:
-            if walker.seen_s == now_s and scene.seen:
-                self._move(walker, walker.latest.last)
-        self._join([piece for piece in self._new if now_s - piece.first.time_s >= SETTLE_S])
-        for walker in self._walkers:
-            if walker.seen_s == now_s:
-                self._accompany(walker)
-                self._linger(walker)
-            else:
-                self._miss(walker, scene)
-        self._walkers = [each for each in self._walkers if self._matters(each)]
-        events, self._events = self._events, []
-        return events
+        for walker, footprint in self._crowd.see(scene, min(frame_s, LONGEST_FRAME_S), self._doorways.values()):
+            self._follow(walker, footprint)
+            self._note_lingering(walker, footprint)
+        self._conclude(scene, now_s)
+        self._crowd.forget(now_s)
+        return self._take_events()
 
     def finish(self) -> list[DoorEvent]:
-        self._join(list(self._new))
-        for _ in range(2):
-            for walker in self._walkers:
-                self._miss(walker, None)
-        self._walkers = []
+        """A recording has ended: from now nobody is in view."""
+        if self._scene:
+            self._conclude(self._scene, math.inf)
+        self._scene = None
+        return self._take_events()
+
+    def _take_events(self) -> list[DoorEvent]:
         events, self._events = self._events, []
         return events
 
-    def _matters(self, walker: Walker) -> bool:
-        with_s = (
-            max(walker.seen_s, min(walker.companion.seen_s, walker.seen_s + 30)) if walker.companion else walker.seen_s
-        )
-        return self._now_s - with_s < REMEMBER_S or any(piece.number in self._pieces for piece in walker.pieces)
-
-    def _split(self) -> None:
-        for walker in list(self._walkers):
-            for piece in [each for each in walker.pieces if each.last.time_s == self._now_s][1:]:
-                walker.pieces.remove(piece)
-                self._new.append(piece)
-
-    def _join(self, ready: list[Piece]) -> None:
-        for piece in ready:
-            self._new.remove(piece)
-            origin = door_ahead(piece.opening, self._doorways.values(), backward=True)
-            if origin and (origin.passable_s < piece.first.time_s - 3 or piece.first.time_s - self._began_s < 0.1):
-                origin = None
-            outside = next(
-                (
-                    d
-                    for d in self._doorways.values()
-                    if d.past_m(piece.first.spot) > 0.1
-                    and d.aside_m(piece.first.spot) < JAMB_M + 2 * d.past_m(piece.first.spot)
-                ),
-                None,
+    def _conclude(self, scene: Scene, now_s: float) -> None:
+        assert scene.floor
+        crowd, doorways = self._crowd, self._doorways.values()
+        for walker, footprint in crowd.settle(now_s, doorways):
+            self._follow(walker, footprint)
+        # The last to be seen goes first, as whoever was hidden behind them goes with them.
+        for walker in sorted(crowd.walkers, key=lambda walker: -walker.seen_s):
+            unseen_s = now_s - walker.seen_s
+            may_be_back = unseen_s < HELD_OPEN_S + SETTLE_S and any(
+                each.first.time_s > walker.seen_s for each in crowd.unsettled
             )
-            inward = origin is not None and velocity(piece.opening) @ origin.outward < -0.1
-            missing = [each for each in self._walkers if each.seen_s < piece.first.time_s]
-            odds = sorted(((log_odds(each, piece, inward), each) for each in missing), key=lambda pair: -pair[0])
-            if odds and odds[0][0] > 0:
-                walker = odds[0][1]
-                walker.pieces.append(piece)
-            else:
-                walker = Walker([piece], outside, appeared_at=None if outside else origin)
-                self._walkers.append(walker)
-            for footprint in [*piece.opening, piece.last]:
-                self._move(walker, footprint)
+            if unseen_s == 0 or may_be_back:
+                continue
+            if unseen_s > GONE_S and (way := came_with_companion(walker)):
+                walker.beyond, walker.appeared_at, walker.entering = None, None, way
+                self._report_arrival(walker)
+            if walker.beyond:
+                continue
+            if not (way := way_out(walker, doorways)):
+                if unseen_s > GONE_S:
+                    self._report_arrival(walker)
+            elif has_gone(walker, way, scene.frame, scene.floor, ended=now_s == math.inf):
+                if walker.entering and walker.entering.doorway is way.doorway:  # They only looked in.
+                    walker.entering, walker.beyond = None, way.doorway
+                else:
+                    self._report_exit(walker, way)
+                    walker.presumed_out = True
 
-    def _move(self, walker: Walker, footprint: Footprint) -> None:
-        spot, time_s = footprint.spot, footprint.time_s
-        if door := walker.beyond:
-            if door.past_m(spot) > 0:
-                walker.presumed_out &= door.past_m(spot) < CROSSED_M
-                walker.inner = spot
-            elif door.past_m(spot) < -(SWEEP_M if walker.presumed_out else CROSSED_M):
-                if walker.inner is None or door.is_crossed(spot, walker.inner) or door.distance_m(walker.inner) < 1:
-                    walker.entered = door, time_s
-                walker.beyond, walker.presumed_out, walker.inner = None, False, spot
-                walker.pieces = [walker.latest]
+    def _follow(self, walker: Walker, footprint: Footprint) -> None:
+        if walker.beyond:
+            self._follow_outside(walker, walker.beyond, footprint)
         else:
-            for door in self._doorways.values():
-                if (
-                    door.past_m(spot) > CROSSED_M
-                    and door.is_crossed(walker.pieces[0].first.spot if walker.inner is None else walker.inner, spot)
-                    and (walker.inner is not None or door.past_m(walker.pieces[0].first.spot) < CROSSED_M)
-                ):
-                    self._leave(walker, door, time_s)
-                    walker.inner = spot
-                    return
-            if all(door.past_m(spot) < 0 for door in self._doorways.values()):
-                walker.inner = spot
-        first = walker.pieces[0].first
-        if (door := walker.appeared_at) and door.distance_m(spot) > max(WALKED_IN_M, door.distance_m(first.spot) + 0.4):
-            walker.entered, walker.appeared_at = (door, first.time_s), None
-        if walker.entered and (walker.entered[0].distance_m(spot) > WALKED_IN_M):
-            self._announce(walker)
+            self._follow_inside(walker, footprint)
+        spot, first = footprint.spot, walker.pieces[0].first
+        if door := walker.appeared_at:
+            far_enough_m = max(WALKED_IN_M, door.distance_m(first.spot) + WALKED_ON_M)
+            if door.past_m(spot) < 0 and door.distance_m(spot) > far_enough_m:
+                walker.entering, walker.appeared_at = Crossing(door, first.time_s), None
+        if walker.entering and walker.entering.doorway.distance_m(spot) > WALKED_IN_M:
+            self._report_arrival(walker)
 
-    def _announce(self, walker: Walker) -> None:
-        if walker.entered:
-            door, walker.came_s = walker.entered
-            self._events.append(DoorEvent(Kind.IN, door.door.id, walker.latest.number, walker.came_s))
-            walker.entered = None
+    def _follow_outside(self, walker: Walker, doorway: Doorway, footprint: Footprint) -> None:
+        past_m = doorway.past_m(footprint.spot)
+        if past_m > 0:
+            walker.footing = footprint.spot
+            walker.presumed_out &= past_m < CROSSED_M
+        # Someone who was taken to be out, but only hidden, may well be still on their way.
+        elif past_m < -(SWEEP_M if walker.presumed_out else CROSSED_M):
+            if walker.presumed_out or doorway.is_crossed(footprint.spot, walker.footing):
+                walker.entering = Crossing(doorway, footprint.time_s)
+            walker.beyond, walker.presumed_out, walker.footing = None, False, footprint.spot
 
-    def _leave(self, walker: Walker, door: Doorway, time_s: float) -> None:
-        self._announce(walker)
-        walker.beyond, walker.left_s, walker.appeared_at = door, time_s, None
-        self._events.append(DoorEvent(Kind.OUT, door.door.id, walker.best.number, time_s))
-
-    def _accompany(self, walker: Walker) -> None:
-        going = velocity(walker.latest.trail)
-        near = [
-            other
-            for other in self._walkers
-            if other is not walker
-            and self._now_s - other.seen_s < 1
-            and apart_m(other.spot, walker.spot) < COMPANY_M
-            and apart_m(velocity(other.latest.trail), going) < 0.5
-        ]
-        walker.companion = min(near, key=lambda other: apart_m(other.spot, walker.spot), default=None)
-
-    def _linger(self, walker: Walker) -> None:
-        door = min(self._doorways.values(), key=lambda each: each.distance_m(walker.spot))
-        distance_m = door.distance_m(walker.spot)
-        if walker.beyond or distance_m > LINGER_M + 0.4:
-            walker.near_since_s, walker.lingered = None, False
-        elif walker.near_since_s is None:
-            walker.near_since_s = self._now_s if distance_m < LINGER_M else None
-        elif not walker.lingered and self._now_s - walker.near_since_s >= LINGER_S:
-            walker.lingered = True
-            self._events.append(DoorEvent(Kind.LINGERED, door.door.id, walker.latest.number, self._now_s))
-
-    def _miss(self, walker: Walker, scene: Scene | None) -> None:
-        unseen_s = self._now_s - walker.seen_s if scene else math.inf
-        if walker.beyond or unseen_s < QUICK_S:
-            return
-        if any(piece.first.time_s > walker.seen_s for piece in self._new) and unseen_s < HIDDEN_S + 2:
-            return
-        door, since_s = door_ahead(walker.latest.trail, self._doorways.values()), walker.seen_s
-        if (other := walker.companion) and other.beyond and other.left_s > walker.seen_s - 3:
-            door, since_s = other.beyond, max(since_s, other.left_s)
-        elif (
-            other
-            and scene
-            and self._now_s - other.seen_s < QUICK_S
-            and door
-            and door.distance_m(other.spot) < 2.5
-            and unseen_s < 20
-        ):
-            return
-        if not door or door.passable_s < walker.seen_s - 0.5:
-            self._announce(walker)
-            return
-        if walker.appeared_at and sum(piece.frames for piece in walker.pieces) < 3:
-            return
-        if scene and scene.floor:
-            waited_s = self._now_s - since_s
-            empty = is_empty(walker.spot, walker.latest.tall_m, scene.frame, scene.floor)
-            shut_on = door.shut and (empty or door.past_m(walker.spot) > -0.25)
-            held = self._now_s - door.shut_s < 60
-            if not (shut_on or (empty and waited_s >= GONE_S and not held) or waited_s >= HIDDEN_S):
+    def _follow_inside(self, walker: Walker, footprint: Footprint) -> None:
+        spot = footprint.spot
+        for doorway in self._doorways.values():
+            if doorway.past_m(spot) > 0 >= doorway.past_m(walker.footing) and doorway.is_crossed(walker.footing, spot):
+                if doorway.past_m(spot) > CROSSED_M and footprint.sure and not walker.is_shadow:
+                    self._report_exit(walker, Crossing(doorway, footprint.time_s))
                 return
-        self._leave(walker, door, since_s)
-        walker.presumed_out = True
-        walker.inner = None
+        walker.footing = spot
+
+    def _report_arrival(self, walker: Walker) -> None:
+        if (way := walker.entering) and not walker.is_shadow:
+            self._events.append(DoorEvent(Kind.IN, way.doorway.door.id, walker.latest.number, way.time_s))
+            walker.came_in, walker.entering, way.doorway.passed_s = way, None, way.time_s
+
+    def _report_exit(self, walker: Walker, way: Crossing) -> None:
+        self._report_arrival(walker)
+        walker.beyond, walker.went_out, walker.appeared_at, walker.footing = way.doorway, way, None, walker.spot
+        way.doorway.passed_s = way.time_s
+        alone = is_alone(walker, self._crowd.walkers)
+        self._events.append(DoorEvent(Kind.OUT, way.doorway.door.id, walker.best.number, way.time_s, alone))
+
+    def _note_lingering(self, walker: Walker, footprint: Footprint) -> None:
+        doorway = min(self._doorways.values(), key=lambda each: each.distance_m(footprint.spot))
+        distance_m = doorway.distance_m(footprint.spot)
+        if walker.beyond or distance_m > LEFT_DOOR_M:
+            walker.near_since_s, walker.lingered = math.inf, False
+        elif distance_m < LINGER_M:
+            walker.near_since_s = min(walker.near_since_s, footprint.time_s)
+            if footprint.time_s - walker.near_since_s >= LINGER_S and walker.is_alive and not walker.lingered:
+                walker.lingered = True
+                self._events.append(DoorEvent(Kind.LINGERED, doorway.door.id, walker.latest.number, footprint.time_s))

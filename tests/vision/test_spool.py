@@ -6,7 +6,7 @@ import pytest
 
 from analysis.errors import UserError
 from capture import spool as spool_module
-from capture.messages import ExitCrossed, LookTaken, PackedLook, TrackEnd, TrackStart, decode_event
+from capture.messages import CameIn, ExitCrossed, LookTaken, PackedLook, TrackEnd, TrackStart, decode_event, encode
 from capture.server import Server
 from capture.spool import Spool
 from tests.scenery import looks_of
@@ -34,6 +34,14 @@ def test_events_outlive_the_daemon_with_their_boot_and_clock(tmp_path):
     assert second.clocks()[first.boot] - envelope.time_s == pytest.approx(50, abs=5)
     second.remove([envelope.key])
     assert second.is_empty()
+
+
+def test_a_full_spool_gives_up_passages_last(tmp_path):
+    passages = CameIn(TRACK, 1), ExitCrossed(TRACK, 1, True)
+    spool = Spool(tmp_path / "spool", max_bytes=sum(len(encode(each)) for each in passages))
+    for event in (*passages, TrackEnd(TRACK), TrackStart(TRACK)):
+        spool.add(event, 0)
+    assert kinds(spool) == [CameIn, ExitCrossed]
 
 
 def test_a_full_spool_gives_up_spare_looks_and_never_the_track_or_the_exit(tmp_path):
