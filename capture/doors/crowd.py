@@ -11,6 +11,7 @@ from capture.doors.reach import door_ahead, door_opened_for
 from capture.doors.walker import MOVED_M, Walker
 from capture.frame import Frame
 from capture.pipeline import Scene
+from capture.tracker import Track
 
 SETTLE_S = 0.7  # a new track is measured for this long before it is given to anyone
 SURE_MARGIN = 1.5  # in log odds, over the next likeliest owner
@@ -39,18 +40,14 @@ class Crowd:
         now_s = scene.frame.time_s
         if not (scene.seen or self._followed or self.unsettled) and now_s % EMPTY_EVERY_S < frame_s:
             self._empty_mm = scene.frame.depth_mm
-        for track in scene.seen:
-            if track.number not in self._followed:
-                self._followed[track.number] = Piece(track.number)
-                self.unsettled.append(self._followed[track.number])
-        for track in scene.seen:
-            piece = self._followed[track.number]
-            near = (other for other in scene.seen if apart_m(other.position, track.position) < ROOM_FOR_TWO_M)
-            crowded = any(self._followed[other.number].distinct_s > piece.distinct_s for other in near)
-            piece.see(track.latest, now_s, frame_s, crowded and track.latest.quality.merged)
+        seen = {
+            track.number: track
+            for track in scene.seen
+            if track.number in self._followed or not any(each.may_be_leaf(track.latest) for each in doorways)
+        }
+        self._measure(seen.values(), now_s, frame_s)
         for track in scene.ended:
             self._followed.pop(track.number, None)
-        seen = {track.number: track for track in scene.seen}
         for walker in list(self.walkers):
             showing = [piece for piece in walker.pieces if piece.number in seen]
             for piece in showing[1:]:  # They were two people after all.
@@ -80,6 +77,17 @@ class Crowd:
             return followed or now_s - max(walker.seen_s, hidden_until_s) < REMEMBER_S
 
         self.walkers = list(filter(is_remembered, self.walkers))
+
+    def _measure(self, seen: Collection[Track], now_s: float, frame_s: float) -> None:
+        for track in seen:
+            if track.number not in self._followed:
+                self._followed[track.number] = Piece(track.number)
+                self.unsettled.append(self._followed[track.number])
+        for track in seen:
+            piece = self._followed[track.number]
+            near = (other for other in seen if apart_m(other.position, track.position) < ROOM_FOR_TWO_M)
+            crowded = any(self._followed[other.number].distinct_s > piece.distinct_s for other in near)
+            piece.see(track.latest, now_s, frame_s, crowded and track.latest.quality.merged)
 
     def _next_to_settle(self, doorways: Collection[Doorway]) -> Piece:
         """Of the oldest and those that began with it, the one whose owner is surest."""

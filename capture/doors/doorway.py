@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.arrays import Floats
 from analysis.geometry import Floor
+from capture.detection import Detection
 from capture.doors.sight import metres_beyond
 from capture.frame import Frame
 from capture.messages import Door
@@ -18,6 +19,7 @@ FAN = 2.0  # metres aside for each metre out: a camera at the side sees out at a
 COLUMNS = np.linspace(0.12, 0.88, 7)
 HEIGHTS_M = np.array([0.7, 1.1, 1.5, 1.75, 1.9])
 ON_LEAF_M = 0.33  # along the line of sight: a leaf may be recessed, and the threshold drawn a little off
+LEAF_HEIGHT_M = 1.97  # the lowest usual door
 MOST_BLANK = 0.2  # share of a shut door that gives no reading, in the shadows of people before it
 
 
@@ -66,6 +68,10 @@ class Doorway:
 
     def distance_m(self, spot: Floats) -> float:
         return math.hypot(self.past_m(spot), self.aside_m(spot))
+
+    def may_be_leaf(self, found: Detection) -> bool:
+        """Seen from above or edge on, the top corner of an open leaf can pass for a head."""
+        return found.height_m > LEAF_HEIGHT_M and self.distance_m(found.torso[::2]) < self._width_m
 
     def is_left_behind(self, spot: Floats, velocity: Floats) -> bool:
         """By someone who is coming in, or walking away inside."""

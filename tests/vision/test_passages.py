@@ -186,10 +186,15 @@ def test_lingering_is_reported_once_for_each_episode():
 def test_a_knocked_camera_makes_no_exit():
     visit = walking(somebody(1), [(0, 2.2), (0, 3.6)])
     films = [filmed(bare_stage(floor, lit=False), [visit], 8, 4) for floor in (MOUNTING, Floor.seen_from(1.9, 40))]
-    follower = Follower()
-    knocked = [follower.step(films[number > 6].shot(number).frame) for number in range(32)]
-    assert reported(knocked) == []
-    assert [event.kind for event, _ in reported(replace(scene, knocked=False) for scene in knocked)] == [OUT]
+    frames = [films[number > 6].shot(number).frame for number in range(32)]
+    assert reported(map(Follower().step, frames)) == []
+    unnoticed = (replace(scene, knocked=False) for scene in map(Follower().step, frames))
+    assert [event.kind for event, _ in reported(unnoticed)] == [OUT]
+
+
+def test_the_top_of_a_leaf_is_no_leaver_but_someone_as_tall_is():
+    assert kinds(Seen([(1, -0.3, 3.2), (3, 0.3, 3.9)], 2.05)) == []
+    assert kinds(Seen([*TO_THE_DOOR, (6, 0, 5.4)], 2.05)) == [OUT]
 
 
 def test_a_leaf_that_swings_alone_is_nobody():
@@ -251,8 +256,9 @@ def test_a_wheelchair_that_its_pusher_hides_all_the_way_is_not_silent():
 @needs_shared_data
 @pytest.mark.parametrize(("number", "kind"), list(enumerate([IN, IN, OUT, OUT, OUT, OUT])))
 def test_a_separately_simulated_front_door(number, kind):
-    seen = list(scenes(Recording(DATA / "hard" / "front-door" / "recordings" / f"{number:03}")))
-    to_room = pixel_to_room(seen[0].frame.lens, seen[0].floor)
+    recording = Recording(DATA / "hard" / "front-door" / "recordings" / f"{number:03}")
+    first = next(scenes(recording))
+    to_room = pixel_to_room(first.frame.lens, first.floor)
     rays = [to_room[:, :3] @ (column, 335, 1) for column in (346, 476)]
     door = Door(1, *(tuple(-to_room[1, 3] / ray[1] * ray[::2]) for ray in rays))
-    assert [(event.kind, event.alone) for event, _ in reported(seen, [door])] == [(kind, True)]
+    assert [(event.kind, event.alone) for event, _ in reported(scenes(recording), [door])] == [(kind, True)]
