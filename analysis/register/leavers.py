@@ -9,12 +9,12 @@ import math
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.default.metric import Metric
 from analysis.default.shape import Belief, fuse, same_body, same_figure, same_person
-from analysis.exit_rule import QUIET_BELOW, Leaver
+from analysis.exit_rule import QUIET_BELOW, Leaver, Roll
+from analysis.register.day import Day
 from analysis.register.naming import ARRIVALS, CHANGED, COAT, UNSEEN_PASSAGE, UNSEEN_STRANGERS, staleness
-from analysis.register.occupants import Occupant, Occupants
-from analysis.register.people import ONE_DAY_SHARED_ERROR, Enrolled
+from analysis.register.occupants import Occupant
+from analysis.register.people import ONE_DAY_SHARED_ERROR
 from analysis.register.tracks import Track
 from analysis.register.whereabouts import Whereabouts
 
@@ -28,15 +28,15 @@ FIGURE_TRUST = 0.8  # of its log ratio: look-alikes in like coats are commoner t
 class Leavers:
     """Chances are arrays over the residents, as in `Whereabouts`."""
 
-    def __init__(self, where: Whereabouts, enrolled: Enrolled, occupants: Occupants, metric: Metric) -> None:
-        self._where, self._enrolled, self._occupants, self._metric = where, enrolled, occupants, metric
-        self._cannot_walk = where.of(set(where.roll.cannot_walk)) > 0
+    def __init__(self, day: Day, roll: Roll) -> None:
+        self._day, self._occupants, self._where = day, day.occupants, Whereabouts(day, roll)
+        self._cannot_walk = self._where.of(set(roll.cannot_walk)) > 0
 
     def leaver(self, track: Track) -> Leaver:
         """The track must have been taken out of its occupant, or it would vouch for itself."""
         if track.looks < LEAST_LOOKS:
             return Leaver(merged=track.merged)
-        if (came_in := self._came_in(track)) and track.claim.occupant not in self._occupants.by_id:
+        if (came_in := self._day.came_in_s(track)) and not self._day.occupant_of(track):
             chances = self._arrival(track, track.belief, came_in[0], None)  # They have been in view ever since.
         else:
             chances = self._indoors(track.belief, track.outfit, not track.seated, track.start_s, leaving=True)
@@ -45,9 +45,9 @@ class Leavers:
 
     def in_doubt(self, track: Track) -> list[int]:
         """It errs toward asking, since an answer is worth something only before they leave."""
-        if not (came_in := self._came_in(track)):
+        if not (came_in := self._day.came_in_s(track)):
             return []
-        occupant = self._occupants.by_id.get(track.claim.occupant or 0)
+        occupant = self._day.occupant_of(track)
         chances = self._arrival(track, track.belief, came_in[-1], occupant) * self._where.unenrolled
         doubtful = np.flatnonzero((chances >= QUIET_BELOW / (1 + len(chances))) & (chances.sum() >= QUIET_BELOW / 2))
         return [self._where.residents[place] for place in doubtful]
@@ -97,7 +97,7 @@ class Leavers:
 
     def _fits(self, belief: Belief, walks: bool) -> tuple[Floats, float]:
         """Likelihood ratios for each resident who is enrolled, and their sum for the staff."""
-        enrolled, occupants, places = self._enrolled, self._occupants, self._where.places
+        enrolled, occupants, places = self._day.enrolled, self._occupants, self._where.places
         # A template that was learned wrongly can add to a fit, but cannot hide one.
         log_ratios = [same_person(belief, each) for each in (enrolled.as_enrolled, enrolled.known)]
         fits = np.exp(log_ratios, dtype=float).mean(0)
@@ -113,9 +113,6 @@ class Leavers:
         return residents, float(np.delete(fits, places[places >= 0]).sum())
 
     def _same_or_changed(self, belief: Belief, outfit: Floats, beliefs: Floats, outfits: Floats) -> Floats:
-        colours = np.minimum(self._metric.evidence(outfits @ outfit), MOST_BY_COLOURS)
+        colours = np.minimum(self._day.metric.evidence(outfits @ outfit), MOST_BY_COLOURS)
         unchanged = np.exp(FIGURE_TRUST * same_figure(belief, beliefs) + colours, dtype=float)
         return np.asarray((1 - COAT) * unchanged + COAT * np.exp(same_body(belief, beliefs), dtype=float))
-
-    def _came_in(self, track: Track) -> list[float]:
-        return sorted(each.at_s for each in self._occupants.passages.get(track.key, ()) if each.inward)

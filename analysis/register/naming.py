@@ -9,7 +9,10 @@ from analysis.default.shape import Belief, same_body, same_person
 from analysis.method import Word
 from analysis.register.occupants import NOBODY, Occupant, Occupants
 from analysis.register.people import Enrolled, across_days
+from analysis.register.tracks import Label
 
+PROBABLY = 60  # odds; where 2 % of simulated strangers are named from one track, with no door watched
+MIGHT_BE = 1 / 3
 # The chance that someone looks unlike themselves when last seen: indoors, and on the way in or out.
 CHANGED, COAT = 0.05, 0.3
 UNSEEN_PASSAGE = 0.02  # the chance that someone has gone through a door unnoticed, or was taken for another there
@@ -80,12 +83,23 @@ class Naming:
         rows = np.flatnonzero((occupants.chances[:, claimed] > 0.01).any(1) | np.isin(occupants.facts["best"], claimed))
         return [occupants.by_row[each] for each in rows.tolist() if each != row and occupants.facts[each]["used"]]
 
+    def label(self, occupant: Occupant) -> Label:
+        """It stays while the odds are near a threshold, or each look could rewrite all the occupant's tracks."""
+        if not self._enrolled.ids:
+            return None, False
+        chances, (was, was_named) = self._occupants.chances[occupant.row], occupant.label
+        person = self._enrolled.ids[best := int(chances[:-1].argmax())]
+        odds, same = odds_of(chances, best), person == was
+        return person if odds * (1 + same) >= MIGHT_BE else None, odds * (1 + (same and was_named)) >= PROBABLY
+
     def heeding(self, word: Word, chances: Floats) -> Floats:
         """Someone who is confirmed but not enrolled is a stranger to the cameras."""
         if word.confirmed is None and not word.visitor and not word.denied:
             return chances
         places, chances = self._enrolled.places, chances + 1e-300
-        chances[[places[person] for person in word.denied if person in places]] = 1e-300
+        denied = [places[person] for person in word.denied if person in places]
+        chances[-1] += CHANGED * chances[denied].sum()  # What misled us once must not name the next best.
+        chances[denied] = 1e-300
         chances /= chances.sum()
         if word.visitor or word.confirmed is not None:
             chances[NOBODY if word.confirmed is None else places.get(word.confirmed, NOBODY)] += WORD_ODDS

@@ -11,7 +11,7 @@ from analysis.arrays import Floats
 from analysis.default.shape import DIMENSIONS, fuse
 from analysis.method import Passage, Word
 from analysis.register.people import ONE_DAY_SHARED_ERROR
-from analysis.register.tracks import Timeline, Track
+from analysis.register.tracks import Label, Timeline, Track
 
 SUMMARY_TRACKS = 8  # more add nothing, as most of the error is shared
 NOBODY = -1
@@ -35,7 +35,7 @@ class Occupant:
     tracks: Timeline = field(default_factory=Timeline)
     summary: list[Track] = field(default_factory=list)
     marked: dict[Hashable, Track] = field(default_factory=dict)  # those with a passage or a carer's word
-    named: int | None = None  # when its tracks were last revisited
+    label: Label = (None, False)  # when its tracks were last revisited
 
     @property
     def words(self) -> list[Word]:

@@ -19,6 +19,8 @@ CLOCK_SLACK_S = 1.0  # between two boxes
 # an occupant whom the other had in view. Look-alikes never come near that share.
 OVERLAP_TRACKS, OVERLAP_SHARE = 5, 0.1
 
+Label = tuple[int | None, bool]  # who it might be, and whether it probably is
+
 
 @dataclass(eq=False, slots=True)
 class Track:
@@ -46,6 +48,10 @@ class Track:
         place = entry.key, entry.camera, entry.room, entry.start_s, entry.end_s
         looks = round(standing), round(seated), bool(template[0, layout.MERGED] > MOST_MERGED)
         return cls(*place, entry.word, claim, stamp, belief, outfit, information(belief), *looks)
+
+    @property
+    def label(self) -> Label:
+        return self.claim.person, self.claim.named
 
     @property
     def looks(self) -> int:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from analysis.arrays import Floats
 from analysis.default.shape import same_figure, same_person
 from analysis.exit_rule import Roll
 from analysis.method import Passage
+from analysis.register.day import Day
 from analysis.register.naming import AWAY, CHANGED, UNSEEN_STRANGERS, staleness
-from analysis.register.occupants import Occupant, Occupants
-from analysis.register.people import Enrolled
+from analysis.register.occupants import Occupant
 from analysis.register.tracks import Track
 
 SLIPS_OUT = 1e-4  # the chance that someone who was surely seen indoors lately has left unnoticed since
@@ -21,13 +21,10 @@ SLIPS_OUT = 1e-4  # the chance that someone who was surely seen indoors lately h
 class Whereabouts:
     """Chances are arrays over `residents`. A carer's word on a track never shows that someone enrolled is indoors."""
 
-    def __init__(
-        self, roll: Roll, enrolled: Enrolled, occupants: Occupants, tracks: Mapping[Hashable, Track], unwatched: float
-    ) -> None:
-        self.roll, self.residents = roll, list(roll.residents)
-        self.places = np.array([enrolled.places.get(each, -1) for each in self.residents], int)
+    def __init__(self, day: Day, roll: Roll) -> None:
+        self._day, self._occupants, self._roll, self.residents = day, day.occupants, roll, list(roll.residents)
+        self.places = np.array([day.enrolled.places.get(each, -1) for each in self.residents], int)
         self.unenrolled = self.places < 0
-        self._enrolled, self._occupants, self._tracks, self._unwatched = enrolled, occupants, tracks, unwatched
 
     def outside(self, at_s: float) -> Floats:
         """From all that was seen before. Those whom no camera can name are indoors until something says otherwise."""
@@ -36,8 +33,8 @@ class Whereabouts:
             outside = outside + (1 - outside) * chances if left else outside * (1 - chances)
             last_s[(chances > 0.5) & (not left)] = when_s
         stale = np.array([staleness(at_s - each) for each in last_s.tolist()]) * ~self.unenrolled
-        absent = {each.person for each in self.roll.absences if each.since_s <= at_s <= each.until_s}
-        at_least = np.maximum(SLIPS_OUT + AWAY * np.maximum(stale, self._unwatched), self.of(absent))
+        absent = {each.person for each in self._roll.absences if each.since_s <= at_s <= each.until_s}
+        at_least = np.maximum(SLIPS_OUT + AWAY * np.maximum(stale, self._day.naming.unwatched), self.of(absent))
         return np.asarray(np.maximum(outside, at_least))
 
     def not_seen_otherwise(self, resident: int, occupant: Occupant) -> float:
@@ -69,11 +66,11 @@ class Whereabouts:
             if (seen_s := occupant.tracks.last_end_s(before_s)) is not None:
                 yield seen_s, False, self._on_roll(self._occupants.by_evidence[occupant.row])
         for person in itertools.compress(self.residents, self.unenrolled):
-            if self.roll.seen_s.get(person, math.inf) < before_s:
-                yield self.roll.seen_s[person], False, self.of({person})
+            if self._roll.seen_s.get(person, math.inf) < before_s:
+                yield self._roll.seen_s[person], False, self.of({person})
         for key, passages in self._occupants.passages.items():
             for passage in (each for each in passages if not each.inward and each.at_s < before_s):
-                track = self._tracks.get(key)
+                track = self._day.tracks.get(key)
                 yield max(passage.at_s, track.end_s if track else 0), True, self._who_left(track, passage)
 
     def _who_left(self, track: Track | None, passage: Passage) -> Floats:
@@ -81,11 +78,13 @@ class Whereabouts:
         anyone = np.where(self.unenrolled, 1, 1 / max(len(self.places), 1)) * (not passage.harmless)
         if track is None:
             return anyone
-        if occupant := self._occupants.by_id.get(track.claim.occupant or 0):
+        if occupant := self._day.occupant_of(track):
             chances, said = self._occupants.by_evidence[occupant.row], [*occupant.marked.values()]
             unexplained = self._occupants.facts[occupant.row]["unexplained"]
         else:
-            weights = np.append(np.exp(same_person(track.belief, self._enrolled.known), dtype=float), UNSEEN_STRANGERS)
+            weights = np.append(
+                np.exp(same_person(track.belief, self._day.enrolled.known), dtype=float), UNSEEN_STRANGERS
+            )
             chances, said, unexplained = weights / weights.sum(), [track], weights[-1] / weights.sum()
         chances = self._on_roll(chances) + anyone * (unexplained if passage.alone else 1) + self.confirmed(*said)
         return np.asarray(chances.clip(0, 1))

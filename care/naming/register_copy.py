@@ -71,7 +71,7 @@ class RegisterCopy:
         self._read_up_to = ended
 
     def read_passages(self, everything: bool = False) -> None:
-        """A closed garden is part of the home. An exit counts though a carer says that nobody left, as they may err."""
+        """A closed garden is part of the home. An exit counts even after "nobody left", which may be wrong."""
         query = """SELECT t.id, way, at, alone, quiet OR visitor FROM care_passage p JOIN care_track t ON t.id = track_id
         WHERE p.listed_in >= %s AND at >= %s AND NOT garden"""
         for id, way, at, *facts in bulk.rows(query, 0 if everything else self._read_up_to, self._passages_since):
