@@ -33,10 +33,8 @@ class FloorWatch:
 
     @property
     def in_doubt(self) -> bool:
-        """The floor has been seen at another slope, twice running, though not yet often enough to be believed."""
-        return len(self._disagreeing) > 1 and bool(
-            self.floor and _angle_deg(self._disagreeing[-1], self.floor) >= MOVED_DEG
-        )
+        """It has been seen elsewhere, though not yet often enough to be believed."""
+        return 0 < len(self._disagreeing) < SIGHTS_TO_MOVE
 
     def update(self, frame: Frame) -> Floor | None:
         if frame.floor:

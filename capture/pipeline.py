@@ -21,7 +21,8 @@ class Scene:
     floor: Floor | None
     seen: list[Track]
     ended: list[Track]
-    knocked: bool = False  # the camera has moved, or may have: whoever vanishes now has gone nowhere
+    knocked: bool = False  # the camera has just been found to have moved, so whoever vanished has gone nowhere
+    floor_in_doubt: bool = False  # it may be about to be
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,11 @@ class Follower:
     def step(self, frame: Frame) -> Scene:
         moves = self.floor_watch.moves
         floor = self.floor_watch.update(frame)
+        knocked = self.floor_watch.moves != moves
         # Positions from before a knock mean nothing after it.
-        knocked_out = self.tracker.end_all() if self.floor_watch.moves != moves else []
+        knocked_out = self.tracker.end_all() if knocked else []
         seen, ended = self.tracker.update(self._detect(frame, floor) if floor else [], frame.time_s)
-        return Scene(
-            frame, floor, seen, knocked_out + ended, self.floor_watch.moves != moves or self.floor_watch.in_doubt
-        )
+        return Scene(frame, floor, seen, knocked_out + ended, knocked, self.floor_watch.in_doubt)
 
 
 class LookCutter:

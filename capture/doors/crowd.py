@@ -1,7 +1,7 @@
 """From tracks, which break, to the people in a camera's view."""
 
+import math
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from capture.doors.company import COMPANY_M, JUST_NOW_S, companion_of, note_hidden_company
 from capture.doors.doorway import SWEEP_M, Doorway
@@ -20,6 +20,7 @@ OLDEST_PIECE_S = 30.0  # a long chain of joins is too likely to have a wrong one
 ROOM_FOR_TWO_M = 0.45  # between chests
 DOOR_USED_S = 4.0  # someone who comes in is seen this soon after the door was open, or after their companion came in
 EMPTY_EVERY_S = 10.0  # seldom, so that the view is not of someone who is about to be detected
+FOUND_WITHIN_M = 3.0  # of where they were lost: a walk of two or three seconds
 FOUND_WITHIN_S = 0.4  # whoever was there when watching began is detected this soon
 
 
@@ -34,6 +35,11 @@ class Crowd:
     def remembers(self, track: int) -> bool:
         pieces = (*self.unsettled, *(piece for walker in self.walkers for piece in walker.pieces))
         return any(piece.number == track for piece in pieces)
+
+    def may_be_back(self, walker: Walker) -> bool:
+        """A track that is still being measured may turn out to be theirs."""
+        starts = (piece.first for piece in self.unsettled if piece.last.time_s > walker.seen_s)
+        return any(apart_m(start.spot, walker.spot) < FOUND_WITHIN_M for start in starts)
 
     def see(self, scene: Scene, frame_s: float, doorways: Collection[Doorway]) -> Iterator[tuple[Walker, Footprint]]:
         """The steps that known people took in this frame."""
@@ -52,7 +58,7 @@ class Crowd:
             showing = [piece for piece in walker.pieces if piece.number in seen]
             for piece in showing[1:]:  # They were two people after all.
                 walker.pieces.remove(piece)
-                self.walkers.append(replace(walker, pieces=[piece], entering=None, appeared_beside=walker))
+                self._newcomer(piece, doorways).appeared_at = None
             if showing:
                 walker.companion = companion_of(showing[0], self.walkers, now_s)
                 note_hidden_company(walker, seen[showing[0].number], scene, frame_s, doorways, self._empty_mm)
@@ -152,8 +158,12 @@ def _gave_way(walker: Walker, piece: Piece) -> bool:
 
 def _doubt(walker: Walker, piece: Piece, doorways: Collection[Doorway]) -> float:
     """More proof is wanted of someone who may never have been there, or who would lose their exit by it."""
+    door, first = walker.beyond, piece.first.spot
+    inside = door and door.past_m(first) < 0 and not door.is_left_behind(first, velocity(piece.opening))
+    if inside and not walker.presumed_out:  # They were seen to go out, and this one is not coming in.
+        return math.inf
     if walker.is_shadow or (walker.is_glimpse and piece.first.time_s - walker.seen_s > SETTLE_S):
         return SURE_MARGIN
     doorway = door_ahead(walker.latest.trail, doorways) if piece.first.at_edge else None
-    turned_back = doorway and doorway.distance_m(piece.first.spot) > doorway.distance_m(walker.spot) + MOVED_M
+    turned_back = doorway and doorway.distance_m(first) > doorway.distance_m(walker.spot) + MOVED_M
     return SURE_MARGIN if turned_back else 0

@@ -83,6 +83,9 @@ class Doorway:
         """Outside, where only someone seen through the doorway could be."""
         return self.past_m(spot) > 0 and self.aside_m(spot) <= JAMB_M + FAN * self.past_m(spot)
 
+    def is_left_by(self, before: Floats, after: Floats) -> bool:
+        return self.past_m(before) <= 0 < self.past_m(after) and self.is_crossed(before, after)
+
     def is_crossed(self, inner: Floats, outer: Floats) -> bool:
         """Whether the way between two spots, on the two sides of the line, is between the jambs."""
         before_m, after_m = self.past_m(inner), self.past_m(outer)

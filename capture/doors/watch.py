@@ -8,7 +8,7 @@ from capture.doors.crowd import SETTLE_S, Crowd
 from capture.doors.doorway import SWEEP_M, Doorway
 from capture.doors.events import DoorEvent, Kind
 from capture.doors.piece import Footprint
-from capture.doors.vanishing import GONE_S, HELD_OPEN_S, came_with_companion, has_gone, way_out
+from capture.doors.vanishing import GONE_S, HELD_OPEN_S, has_gone, way_in, way_out
 from capture.doors.walker import Crossing, Walker
 from capture.frame import bare_floor
 from capture.messages import Door
@@ -16,9 +16,9 @@ from capture.pipeline import Scene
 
 CROSSED_M = 0.35  # past the threshold, either way: someone who stands in the doorway is nearer to it
 WALKED_IN_M, WALKED_ON_M = 0.9, 0.4  # from the door, and from where they appeared: they are coming on into the room
-LINGER_M, LINGER_S = 1.5, 20.0
+LINGER_M, LINGER_S = 1.5, 20.0  # longer than it takes to put on a coat, or to be let out
 LEFT_DOOR_M = 2.0  # ends an episode of lingering; farther, so that pacing about is one episode
-LONGEST_FRAME_S = 1 / 3
+LONGEST_FRAME_S = 1 / 3  # one frame after a stall is no more evidence than any other
 BLIND_S = 10.0  # after a gap in the frames this long, nothing follows from who was there before
 
 
@@ -63,32 +63,32 @@ class DoorWatch:
         return events
 
     def _conclude(self, scene: Scene, now_s: float) -> None:
-        assert scene.floor
-        crowd, doorways = self._crowd, self._doorways.values()
-        for walker, footprint in crowd.settle(now_s, doorways):
+        crowd = self._crowd
+        for walker, footprint in crowd.settle(now_s, self._doorways.values()):
             self._follow(walker, footprint)
         # The last to be seen goes first, as whoever was hidden behind them goes with them.
         for walker in sorted(crowd.walkers, key=lambda walker: -walker.seen_s):
             unseen_s = now_s - walker.seen_s
-            may_be_back = unseen_s < HELD_OPEN_S + SETTLE_S and any(
-                each.first.time_s > walker.seen_s for each in crowd.unsettled
-            )
-            if unseen_s == 0 or may_be_back:
-                continue
-            if unseen_s > GONE_S and (way := came_with_companion(walker)):
-                walker.beyond, walker.appeared_at, walker.entering = None, None, way
+            unsure = scene.floor_in_doubt or crowd.may_be_back(walker)
+            if unseen_s > (HELD_OPEN_S + SETTLE_S if unsure else 0):
+                self._account_for(walker, scene, unseen_s)
+
+    def _account_for(self, walker: Walker, scene: Scene, unseen_s: float) -> None:
+        assert scene.floor
+        if unseen_s > GONE_S and (way := way_in(walker)):
+            walker.beyond, walker.appeared_at, walker.entering = None, None, way
+            self._report_arrival(walker)
+        if walker.beyond:
+            return
+        if not (way := way_out(walker, self._doorways.values())):
+            if unseen_s > GONE_S:
                 self._report_arrival(walker)
-            if walker.beyond:
-                continue
-            if not (way := way_out(walker, doorways)):
-                if unseen_s > GONE_S:
-                    self._report_arrival(walker)
-            elif has_gone(walker, way, scene.frame, scene.floor, ended=now_s == math.inf):
-                if walker.entering and walker.entering.doorway is way.doorway:  # They only looked in.
-                    walker.entering, walker.beyond = None, way.doorway
-                else:
-                    self._report_exit(walker, way)
-                    walker.presumed_out = True
+        elif has_gone(walker, way, scene.frame, scene.floor, ended=unseen_s == math.inf):
+            if walker.entering and walker.entering.doorway is way.doorway:  # They only looked in.
+                walker.entering, walker.beyond = None, way.doorway
+            else:
+                self._report_exit(walker, way)
+                walker.presumed_out = True
 
     def _follow(self, walker: Walker, footprint: Footprint) -> None:
         if walker.beyond:
@@ -117,7 +117,7 @@ class DoorWatch:
     def _follow_inside(self, walker: Walker, footprint: Footprint) -> None:
         spot = footprint.spot
         for doorway in self._doorways.values():
-            if doorway.past_m(spot) > 0 >= doorway.past_m(walker.footing) and doorway.is_crossed(walker.footing, spot):
+            if doorway.is_left_by(walker.footing, spot):
                 if doorway.past_m(spot) > CROSSED_M and footprint.sure and not walker.is_shadow:
                     self._report_exit(walker, Crossing(doorway, footprint.time_s))
                 return

@@ -96,6 +96,15 @@ def test_a_door_that_is_never_seen_shut_may_have_been_used(leaf):
     assert (event.kind, at_s < 10) == (OUT, True)
 
 
+def test_someone_only_half_seen_beyond_the_door_has_gone_out():
+    script = scripted(Seen([*TO_THE_DOOR, (6, 0, 5.4)], sure=False), open_s=(3, 7))
+    assert [event.kind for event, _ in reported(script)] == [OUT]
+
+
+def test_someone_lost_as_they_stride_in_has_come_in():
+    assert kinds(Seen([(1, 0, 5.4), (3, 0, 4.05)])) == [IN]
+
+
 def test_nobody_leaves_by_a_door_that_stays_shut():
     assert kinds(Seen([*TO_THE_DOOR, (7, 0, 3.4)]), open_s=NEVER) == []
 
@@ -138,6 +147,15 @@ def test_a_queue_is_counted_one_by_one_though_its_head_is_hidden():
     queue = [Seen([(1 + n, 0, 1), (7 + n, 0, 5.2)], 1.55 + 0.1 * n, (3.5, 99) if n == 0 else NEVER) for n in range(3)]
     events = [event for event, _ in reported(scripted(*queue))]
     assert sorted((event.kind, event.track, event.alone) for event in events) == [(OUT, n, True) for n in (1, 2, 3)]
+
+
+def test_someone_who_walks_on_when_their_companion_turns_to_the_door_has_not_left():
+    leaver = Seen([(1, -1.5, 2.4), (5, 0.6, 2.4), (8, 0, 5)], 1.8)
+    assert kinds(leaver, Seen([(1, -1, 1.8), (5, 1.3, 1.4)], 1.55)) == [OUT]
+
+
+def test_a_second_leaver_who_was_hidden_until_the_doorway_is_counted_though_alike():
+    assert kinds(Seen([*TO_THE_DOOR, (5.4, 0, 4.5)]), Seen([(5.7, 0, 3.8), (7.5, 0, 5)])) == [OUT, OUT]
 
 
 def test_someone_glimpsed_behind_a_leaver_makes_them_not_alone():
