@@ -42,9 +42,10 @@ class TemplateList:
         self._templates: dict[Hashable, Template] = {}
         self._score_templates: Scorer | None = None
 
-    def put(self, entry: Entry, claim: Claim) -> None:
+    def put(self, entry: Entry, claim: Claim) -> Sequence[Hashable]:
         if self._templates.get(entry.key) is not entry.template:
             self._templates[entry.key], self._score_templates = entry.template, None
+        return ()
 
     def drop(self, key: Hashable) -> None:
         del self._templates[key]
@@ -68,7 +69,7 @@ class TemplateList:
     def in_doubt(self, key: Hashable, roll: Roll) -> list[int]:
         return []
 
-    def summarises(self, key: Hashable) -> bool:
+    def needs(self, key: Hashable) -> bool:
         return False
 
     def _name(self, entry: Entry, descriptors: Descriptors) -> Verdict:

@@ -8,6 +8,7 @@ from enum import Enum, auto
 WAIT_S = 1.5  # for the leaver's last looks; then it rings, whatever they would have shown
 QUIET_BELOW = 1e-3  # the chance that it is a resident who must not leave alone
 EXCUSED_BELOW = 0.05  # the same, where a keypad or an outing has said that someone is on their way out
+PLAIN = 0.9  # the chance of being one such resident from which it rings at once, as the wait would only lose time
 SIGNED_OUT_WEIGHT = 100  # whoever a carer has just signed out is this much likelier to leave than another resident
 
 
@@ -51,6 +52,7 @@ class Ruling:
     risk: float = 1  # the chance that it is a resident who must not leave alone, and is not signed out
     signed_out: int | None = None  # the resident whose outing this passage begins
     spent: Excuse | None = None
+    at_once: bool = False
 
 
 def rule_on_exit(
@@ -66,13 +68,12 @@ def rule_on_exit(
     likeliest = max(expected, key=expected.__getitem__, default=None)
     going = likeliest if likeliest is not None and expected[likeliest] > 0.5 else None
     risk = others if going is None else others / total
+    rings = Ruling(True, risk, at_once=any(leaver.chances.get(p, 0) > PLAIN for p in guarded if p not in expected))
 
     if leaver.merged:  # A pushed wheelchair, or arm in arm: the other one can only be their companion.
         covered = going is not None and risk < QUIET_BELOW and Excuse.COMPANION in excuses
-        return Ruling(False, risk, going, Excuse.COMPANION) if covered else Ruling(True, risk)
+        return Ruling(False, risk, going, Excuse.COMPANION) if covered else rings
     if risk < QUIET_BELOW:
         return Ruling(False, risk, going)
     excuse = next((each for each in Excuse if each in excuses), None)
-    return (
-        Ruling(False, risk, None, excuse) if excuse and risk < EXCUSED_BELOW and going is None else Ruling(True, risk)
-    )
+    return Ruling(False, risk, spent=excuse) if excuse and going is None and risk < EXCUSED_BELOW else rings

@@ -49,7 +49,7 @@ class Passage:
     inward: bool
     at_s: float
     alone: bool = True
-    harmless: bool = field(default=False, compare=False)  # an exit that was quiet, or that a carer called a visitor's
+    quiet: bool = field(default=False, compare=False)  # an exit that the exit rule let pass
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ class Register(Protocol):
 
     unwatched: float  # from 0 if every door has lately been watched, to 1 if people come in unseen
 
-    def put(self, entry: Entry, claim: Claim) -> None:
-        """Add or replace a track that was judged elsewhere."""
+    def put(self, entry: Entry, claim: Claim) -> Sequence[Hashable]:
+        """Add or replace a track that was judged elsewhere. Returns any that now have one name in two places."""
 
     def drop(self, key: Hashable) -> None: ...
 
@@ -106,8 +106,8 @@ class Register(Protocol):
     def in_doubt(self, key: Hashable, roll: Roll) -> list[int]:
         """The residents who are not enrolled, and who may have come in with this track."""
 
-    def summarises(self, key: Hashable) -> bool:
-        """Whether this track's template is part of the summary of someone who is in the building."""
+    def needs(self, key: Hashable) -> bool:
+        """Whether its template summarises someone in the building, or is what a carer's word may be undone by."""
 
     def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:
         """The tracks most like these looks, best first."""

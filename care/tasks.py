@@ -106,7 +106,7 @@ def clean_up() -> None:
     from care.residents import erasure
 
     _matcher().refresh()
-    retention.clean_up(_matcher().summarises)
+    retention.clean_up(_matcher().needs)
     erasure.scrub_if_wanted()
     read_uploads()
 

@@ -18,8 +18,8 @@ class Judging:
         self.entries[entry.key], self._descriptors[entry.key] = entry, descriptors
         return self.judge(entry.key)
 
-    def judge(self, key: Hashable) -> list[Hashable]:
-        judged, due = [], [key]
+    def judge(self, *keys: Hashable) -> list[Hashable]:
+        judged, due = list[Hashable](), list(keys)
         for _ in range(1 + REVISIT_ROUNDS):
             for each in due:
                 self.verdicts[each] = self.register.judge(self.entries[each], self._descriptors[each])
@@ -27,10 +27,10 @@ class Judging:
             due = list(dict.fromkeys(other for each in due for other in self.verdicts[each].revisit))
         return judged
 
-    def extend(self, key: Hashable, end_s: float) -> None:
+    def extend(self, key: Hashable, end_s: float) -> list[Hashable]:
         """It is still in view, with no new look."""
         self.entries[key] = replace(self.entries[key], end_s=end_s)
-        self.register.put(self.entries[key], self.verdicts[key].claim)
+        return self.judge(*self.register.put(self.entries[key], self.verdicts[key].claim))
 
     def drop(self, key: Hashable) -> None:
         self.register.drop(key)

@@ -29,8 +29,9 @@ class Day:
     def occupant_of(self, track: Track) -> Occupant | None:
         return self.occupants.by_id.get(track.claim.occupant or 0)
 
-    def came_in_s(self, track: Track) -> list[float]:
-        return sorted(each.at_s for each in self.occupants.passages.get(track.key, ()) if each.inward)
+    def rivals(self, track: Track, person: int | None) -> list[Track]:
+        """The tracks that claim this person, and cannot be of the same person as this one."""
+        return [] if person is None else self.overlaps.apart(track, self.claims[person])
 
     def take_out(self, key: Hashable) -> Occupant | None:
         """Returns the occupant that it has left, for `put_in`."""

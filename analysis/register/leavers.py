@@ -12,6 +12,7 @@ from analysis.arrays import Floats
 from analysis.default.shape import Belief, fuse, same_body, same_figure, same_person
 from analysis.exit_rule import QUIET_BELOW, Leaver, Roll
 from analysis.register.day import Day
+from analysis.register.likeness import FIGURE_TRUST
 from analysis.register.naming import ARRIVALS, CHANGED, COAT, UNSEEN_PASSAGE, UNSEEN_STRANGERS, staleness
 from analysis.register.occupants import Occupant
 from analysis.register.people import ONE_DAY_SHARED_ERROR
@@ -22,7 +23,6 @@ LEAST_LOOKS = 2  # one may be of a head alone
 MISMEASURED = 5e-4  # about this share of simulated tracks fit their own person no better than most strangers do
 UNENROLLED_WEIGHT = 20  # stands in for the good fit that an enrolled resident's own track would have
 MOST_BY_COLOURS = math.log(20)  # coats get borrowed
-FIGURE_TRUST = 0.8  # of its log ratio: look-alikes in like coats are commoner than the network expects
 
 
 class Leavers:
@@ -35,20 +35,21 @@ class Leavers:
     def leaver(self, track: Track) -> Leaver:
         """The track must have been taken out of its occupant, or it would vouch for itself."""
         if track.looks < LEAST_LOOKS:
-            return Leaver(merged=track.merged)
-        if (came_in := self._day.came_in_s(track)) and not self._day.occupant_of(track):
-            chances = self._arrival(track, track.belief, came_in[0], None)  # They have been in view ever since.
+            return Leaver()
+        if (came_in := self._occupants.arrival(track)) and not self._day.occupant_of(track):
+            chances = self._arrival(track, track.belief, came_in.at_s, None)  # They have been in view ever since.
         else:
             chances = self._indoors(track.belief, track.outfit, not track.seated, track.start_s, leaving=True)
         chances = np.maximum(chances, self._where.confirmed(track))
-        return Leaver(dict(zip(self._where.residents, chances.tolist(), strict=True)), track.merged)
+        merged = track.merged and track.looks * (1 - track.merged_share) < 2 * LEAST_LOOKS  # Never well seen apart.
+        return Leaver(dict(zip(self._where.residents, chances.tolist(), strict=True)), merged)
 
     def in_doubt(self, track: Track) -> list[int]:
         """It errs toward asking, since an answer is worth something only before they leave."""
-        if not (came_in := self._day.came_in_s(track)):
+        if not (came_in := self._occupants.arrival(track)):
             return []
         occupant = self._day.occupant_of(track)
-        chances = self._arrival(track, track.belief, came_in[-1], occupant) * self._where.unenrolled
+        chances = self._arrival(track, track.belief, came_in.at_s, occupant) * self._where.unenrolled
         doubtful = np.flatnonzero((chances >= QUIET_BELOW / (1 + len(chances))) & (chances.sum() >= QUIET_BELOW / 2))
         return [self._where.residents[place] for place in doubtful]
 
@@ -88,8 +89,9 @@ class Leavers:
         belief = later if later is track.belief else fuse(np.array([track.belief, later]), ONE_DAY_SHARED_ERROR)
         fits, staff = self._fits(belief, walks)
         fits += track.merged * CHANGED * ~where.unenrolled  # The body may be that of whoever brought them.
-        if not any(word.visitor for word in (occupant.words if occupant else [track.word])):
-            fits += where.unenrolled & ~(self._cannot_walk & walks)
+        called_visitor = any(word.visitor for word in (occupant.words if occupant else [track.word]))
+        unknown = where.unenrolled & ~(self._cannot_walk & walks)
+        fits += unknown * (where.came_back_unnoticed(at_s) if called_visitor else 1)
         residents = fits * where.outside(at_s)
         for place in np.flatnonzero(residents > QUIET_BELOW).tolist():
             residents[place] *= where.not_seen_otherwise(place, occupant) if occupant else 1

@@ -9,10 +9,11 @@ from analysis.arrays import Floats, kernel
 from analysis.default.metric import Metric
 from analysis.default.shape import Belief, same_figure
 from analysis.method import best_of
-from analysis.register.naming import CHANGED, UNSEEN_PASSAGE, staleness
+from analysis.register.naming import UNSEEN_PASSAGE, staleness
 from analysis.register.occupants import Occupants
 from analysis.register.tracks import Track
 
+FIGURE_TRUST = 0.8  # of its log ratio: look-alikes in like clothes are commoner than the network expects
 SIMILAR_FIGURE_WEIGHT = 0.3  # against colours, which real cameras agree on better; set with real data
 MISREAD = 0.2  # the share of figures that two real cameras disagree on; it bounds what a misfit costs in `similar`
 
@@ -68,5 +69,5 @@ def expected(facts: Any, at_s: float, came_in: bool) -> Floats:
         if each.used:
             gap_s = max(at_s - each.last_s, each.first_s - at_s)
             in_place = each.inside != came_in or at_s < each.last_s  # Where they are now says nothing of earlier.
-            weights[n] = max(1 - staleness(gap_s), CHANGED) * (1 if in_place else UNSEEN_PASSAGE)
+            weights[n] = (1 - staleness(gap_s)) * (1 if in_place else UNSEEN_PASSAGE)
     return weights

@@ -129,25 +129,27 @@ def _rivals(
     """
     people, changed, found = fits.copy(), 0.0, 0.0
     strongest = np.zeros((2, len(fits)))  # of the claims from before the night, and from since
+    indoors, out = np.zeros((2, len(fits)))  # the chance that each person was so, when this one was first seen
     for today in (0, 1):
         known = people.copy()
         for n, other in enumerate(facts):
             stale = staleness(max(other.first_s - last_s, first_s - other.last_s))
             if n == row or not other.used or (stale < 0.5) != today:
                 continue
-            # The one who came second must have come by a door if, and only if, the other had left by one.
-            second, follows = (
-                other.first_s > first_s,
-                other.inside != arrived or (other.last_s > last_s and not arrived),
-            )
-            change = COAT if arrived or other.arrived or not other.inside else CHANGED
-            change *= 1 if second or follows else UNSEEN_PASSAGE
-            changed += (change if today else CHANGED) * other.stranger * np.exp(min(alone[n], 60.0))
+            was_out, was_in = other.left_s <= first_s < other.back_s, other.first_s < first_s and today
+            change = COAT if arrived or other.arrived or other.left_s < np.inf else CHANGED
+            in_place = 1 if was_out == arrived or not was_in else UNSEEN_PASSAGE
+            changed += (change * in_place if today else CHANGED) * other.stranger * np.exp(min(alone[n], 60.0))
             found += today * other.unexplained
-            if len(fits) and other.odds > strongest[today, other.best]:
+            if not len(fits):
+                continue
+            state, chance = out if was_out else indoors, other.odds / (1 + other.odds)
+            state[other.best] = max(state[other.best], chance * (was_out or was_in))
+            if other.odds > strongest[today, other.best]:
                 strongest[today, other.best] = other.odds
-                as_other = (change if today else 1) * np.exp(
-                    min(max(alone[n], with_best[n]) if today else with_best[n], 60.0)
-                )
-                people[other.best] = (known[other.best] + other.odds * as_other) / (1 + other.odds)
+                as_other = change * np.exp(min(max(alone[n], with_best[n]), 60.0)) if today else np.exp(with_best[n])
+                people[other.best] = known[other.best] / (1 + other.odds) + chance * as_other
+    if arrived:  # It must be someone who was out.
+        were_out = out / AWAY + (1 - out) * (1 - indoors + indoors * UNSEEN_PASSAGE)
+        known, people = known * were_out, people * were_out
     return known, people, changed, found, np.mean(1 / (1 + strongest[1])) if len(fits) else 1.0

@@ -14,11 +14,13 @@ from analysis.register.people import ONE_DAY_SHARED_ERROR
 from analysis.register.tracks import Label, Timeline, Track
 
 SUMMARY_TRACKS = 8  # more add nothing, as most of the error is shared
+ON_THE_STEP_S = 20  # the longest that someone who is coming in is in view before they do, even at a shuffle
 NOBODY = -1
 FACTS = np.dtype(
     [
         *((name, np.bool_) for name in ("used", "arrived", "inside")),  # `arrived`: first seen coming in by a door
         *((name, np.float64) for name in ("first_s", "last_s")),
+        *((name, np.float64) for name in ("left_s", "back_s")),  # of their latest trip out; infinite if there is none
         # From `Naming`: the place of their best match, its odds before any rival's claim, and the chances of being
         # any stranger, and one who came in unseen.
         ("best", np.int64),
@@ -79,6 +81,11 @@ class Occupants:
         if len(occupant.summary) < min(SUMMARY_TRACKS, len(occupant.tracks)):
             occupant.summary = _most_telling(occupant.tracks)
 
+    def arrival(self, track: Track) -> Passage | None:
+        """Its passage in, if that is how it began. Someone who was long in view, or had stepped out, is no stranger."""
+        first = min(self.passages.get(track.key, ()), key=lambda each: each.at_s, default=None)
+        return first if first and first.inward and first.at_s - track.start_s < ON_THE_STEP_S else None
+
     def passages_of(self, occupant: Occupant) -> list[tuple[Passage, Track]]:
         """Oldest first."""
         found = [(each, track) for key, track in occupant.marked.items() for each in self.passages.get(key, ())]
@@ -105,9 +112,12 @@ class Occupants:
         self.outfits[row] = np.add.reduce(lit) / len(lit) if lit else 0
         passages, facts = self.passages_of(occupant), self.facts[row]
         facts["used"], facts["first_s"], facts["last_s"] = True, first.start_s, last.end_s
-        came_in = bool(passages) and passages[0][0].inward and passages[0][1].start_s <= first.end_s
-        facts["arrived"] = came_in or first.claim.arrived
-        facts["inside"] = not passages or passages[-1][0].inward or passages[-1][1].end_s < last.start_s
+        came_in = passages and self.arrival(passages[0][1]) and passages[0][1].start_s <= first.end_s
+        facts["arrived"] = bool(came_in) or first.claim.arrived
+        left = next((track for passage, track in reversed(passages) if not passage.inward), None)
+        back = left and occupant.tracks.first_after(left.end_s)
+        facts["left_s"], facts["back_s"] = left.end_s if left else np.inf, back.start_s if back else np.inf
+        facts["inside"] = not left or bool(back) or passages[-1][0].inward
 
     def _start(self, id: int) -> Occupant:
         if not self._free:

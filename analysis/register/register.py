@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from analysis.default import layout
 from analysis.default.metric import Metric
-from analysis.exit_rule import Leaver, Roll
-from analysis.method import Claim, Descriptors, Entry, Passage, People, Verdict
+from analysis.exit_rule import QUIET_BELOW, Leaver, Roll
+from analysis.method import Claim, Descriptors, Entry, Passage, People, Verdict, Word
 from analysis.register import joining, verdicts
 from analysis.register.day import LOOSE_TRACKS, Day
 from analysis.register.leavers import Leavers
@@ -18,12 +18,14 @@ class DefaultRegister:
     def __init__(self, metric: Metric, enrolled: People, learned: People) -> None:
         self._day, self.unwatched = Day(metric, Enrolled(enrolled, learned)), 1.0
 
-    def put(self, entry: Entry, claim: Claim) -> None:
+    def put(self, entry: Entry, claim: Claim) -> list[Hashable]:
         day = self._day
         track, before = day.read(entry, claim), day.tracks.get(entry.key)
         occupant = day.put_in(track, day.take_out(entry.key))
         if occupant and not (before and before.label == track.label):  # Another worker may have renamed them all.
             occupant.label = track.label
+        named = [each.key for each in day.rivals(track, claim.person) if each.claim.named] if claim.named else []
+        return [entry.key, *named] if named else []
 
     def drop(self, key: Hashable) -> None:
         if left := self._day.take_out(key):
@@ -50,13 +52,13 @@ class DefaultRegister:
         self._settle()
         likeness = Likeness.of(track, occupants.beliefs, occupants.outfits)
         similar = most_similar_tracks(track, likeness, occupants, day.loose[-LOOSE_TRACKS:], day.metric, most_similar)
-        weights = day.naming.weigh(track.belief, (track.start_s, track.end_s), bool(day.came_in_s(track)))
-        shares = joining.shares(day, track, likeness, weights)
+        weights = day.naming.weigh(track.belief, (track.start_s, track.end_s), bool(occupants.arrival(track)))
+        shares = joining.shares(day, track, likeness, weights, left)
         track.claim, colours = joining.join(day, track, shares), 0.0
         if joined := day.occupant_of(track):
             colours = float(day.metric.evidence(likeness.cosines[joined.row]))
             share, shares[joined.row] = shares[joined.row], 0
-        chances = shares[:-1] @ occupants.chances + shares[-1] * weights.all / weights.all.sum()
+        chances = joining.inherited(day, shares, weights)
         day.put_in(track, left)
         day.settle()
         if joined:  # Its own looks now count in the occupant's name.
@@ -77,13 +79,17 @@ class DefaultRegister:
         self._settle()
         return Leavers(self._day, roll).in_doubt(self._day.tracks[key]) if key in self._day.tracks else []
 
-    def summarises(self, key: Hashable) -> bool:
+    def needs(self, key: Hashable) -> bool:
         self._settle()
-        track = self._day.tracks.get(key)
-        if not (track and (occupant := self._day.occupant_of(track))):
+        if (track := self._day.tracks.get(key)) is None:
             return False
-        inside = self._day.occupants.facts[occupant.row]["inside"]
-        return bool(inside and (key in occupant.marked or track in occupant.summary))
+        if (occupant := self._day.occupant_of(track)) is None:
+            return track.word != Word()
+        occupants, row = self._day.occupants, occupant.row
+        said = any(word != Word() for word in occupant.words)
+        if said and occupants.by_evidence[row, occupants.chances[row].argmax()] < 1 - QUIET_BELOW:
+            return True
+        return bool(occupants.facts[row]["inside"] and (key in occupant.marked or track in occupant.summary))
 
     def similar(self, descriptors: Descriptors, most: int) -> list[tuple[Hashable, float]]:
         self._settle()

@@ -1,6 +1,7 @@
 """What the register keeps of each track, and which tracks cannot be of one person."""
 
 import bisect
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ class Track:
     information: float  # of the belief
     standing: int  # how many looks measured the body so
     seated: int
-    merged: bool
+    merged_share: float
 
     @classmethod
     def of(cls, entry: Entry, claim: Claim, metric: Metric, centre: Belief, before: "Track | None") -> Self:
@@ -46,12 +47,16 @@ class Track:
         outfit = before.outfit if before and before.stamp == stamp else metric.embed(layout.outfits(template))[0]
         belief, (standing, seated) = layout.beliefs(template)[0] - centre, template[0, layout.POSTURES].tolist()
         place = entry.key, entry.camera, entry.room, entry.start_s, entry.end_s
-        looks = round(standing), round(seated), bool(template[0, layout.MERGED] > MOST_MERGED)
+        looks = round(standing), round(seated), float(template[0, layout.MERGED])
         return cls(*place, entry.word, claim, stamp, belief, outfit, information(belief), *looks)
 
     @property
     def label(self) -> Label:
         return self.claim.person, self.claim.named
+
+    @property
+    def merged(self) -> bool:
+        return self.merged_share > MOST_MERGED
 
     @property
     def looks(self) -> int:
@@ -64,7 +69,10 @@ _END = attrgetter("end_s")
 class Timeline(list[Track]):
     """In order of their ends, so that a live track meets only the last few."""
 
+    _longest_s = 0.0
+
     def add(self, track: Track) -> None:
+        self._longest_s = max(self._longest_s, track.end_s - track.start_s)
         bisect.insort(self, track, key=_END)
 
     def discard(self, track: Track) -> None:
@@ -74,12 +82,16 @@ class Timeline(list[Track]):
         place = bisect.bisect_right(self, before_s, key=_END)
         return self[place - 1].end_s if place else None
 
-    def since(self, at_s: float) -> list[Track]:
-        return self[bisect.bisect_right(self, at_s, key=_END) :]
+    def ending(self, after_s: float, by_s: float = math.inf) -> list[Track]:
+        return self[bisect.bisect_right(self, after_s, key=_END) : bisect.bisect_right(self, by_s, key=_END)]
+
+    def first_after(self, at_s: float) -> Track | None:
+        place = bisect.bisect_right(self, at_s, key=_END)
+        return self[place] if place < len(self) else None
 
     def elsewhere(self, track: Track) -> Iterator[Track]:
         """Those that were in view at the same time, beside it or in another room."""
-        for other in self.since(track.start_s):
+        for other in self.ending(track.start_s, track.end_s + self._longest_s):
             together_s = min(other.end_s - track.start_s, track.end_s - other.start_s)
             if other.camera == track.camera:
                 if together_s > 0 and other is not track:

@@ -26,7 +26,7 @@ def verdict(day: Day, track: Track, chances: Floats, weights: Weights, colours: 
     best = int(chances[:-1].argmax())
     odds = odds_of(chances, best) if said is not None else min(odds_of(chances, best), MOST_ODDS)
     # The odds that they are elsewhere count against them here, so two claims can never both stand.
-    elsewhere = 1 + sum(math.exp(each.claim.log_odds) for each in _rivals(day, track, ids[best]))
+    elsewhere = 1 + sum(math.exp(each.claim.log_odds) for each in day.rivals(track, ids[best]))
     shown, named = odds / elsewhere, odds / elsewhere >= PROBABLY or said == ids[best]
     person, log_odds = ids[best] if odds >= MIGHT_BE else None, round(math.log(odds + 1e-300), 2)
     day.reclaim(track, replace(track.claim, person=person, log_odds=log_odds, named=named))
@@ -54,7 +54,7 @@ def affected(day: Day, track: Track, before: Claim) -> list[Track]:
     now, found = track.claim, list[Track]()
     weaker = now.person != before.person or now.log_odds < before.log_odds - 0.1
     for person in dict.fromkeys((now.person, before.person)):
-        found += [each for each in _rivals(day, track, person) if each.claim.named or weaker]
+        found += [each for each in day.rivals(track, person) if each.claim.named or weaker]
     touched, day.touched = day.touched, {}
     for occupant in (each for each in touched if each.tracks):
         if (label := day.naming.label(occupant)) != occupant.label:
@@ -63,10 +63,6 @@ def affected(day: Day, track: Track, before: Claim) -> list[Track]:
             found += [each for each in reversed(occupant.tracks) if each.label != label]
             found += Likeness.resembling(loose, day.occupants.beliefs[row], day.occupants.outfits[row], day.metric)
     return [each for each in dict.fromkeys(found) if each is not track]
-
-
-def _rivals(day: Day, track: Track, person: int | None) -> list[Track]:
-    return [] if person is None else day.overlaps.apart(track, day.claims[person])
 
 
 def _fits_enrolment(day: Day, track: Track, place: int) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.arrays import Floats
 from analysis.default.shape import same_figure, same_person
-from analysis.exit_rule import Roll
+from analysis.exit_rule import Absence, Roll
 from analysis.method import Passage
 from analysis.register.day import Day
 from analysis.register.naming import AWAY, CHANGED, UNSEEN_STRANGERS, staleness
@@ -16,6 +16,7 @@ from analysis.register.occupants import Occupant
 from analysis.register.tracks import Track
 
 SLIPS_OUT = 1e-4  # the chance that someone who was surely seen indoors lately has left unnoticed since
+SIGNED_IN_EARLY_S = 1800  # a carer may record that someone is back on seeing the car
 
 
 class Whereabouts:
@@ -33,9 +34,14 @@ class Whereabouts:
             outside = outside + (1 - outside) * chances if left else outside * (1 - chances)
             last_s[(chances > 0.5) & (not left)] = when_s
         stale = np.array([staleness(at_s - each) for each in last_s.tolist()]) * ~self.unenrolled
-        absent = {each.person for each in self._roll.absences if each.since_s <= at_s <= each.until_s}
+        absent = {each.person for each in self._absences(at_s) if not self._seen_to_return(each, at_s)}
         at_least = np.maximum(SLIPS_OUT + AWAY * np.maximum(stale, self._day.naming.unwatched), self.of(absent))
         return np.asarray(np.maximum(outside, at_least))
+
+    def came_back_unnoticed(self, at_s: float) -> Floats:
+        """Who was out then and is back now, with no arrival confirmed as them: so a "visitor" was them."""
+        back = (each for each in self._absences(at_s) if each.until_s < math.inf)
+        return self.of({each.person for each in back if not self._seen_to_return(each, math.inf)})
 
     def not_seen_otherwise(self, resident: int, occupant: Occupant) -> float:
         """How far it counts against an occupant's being the resident in this place that others seem to be them.
@@ -47,7 +53,7 @@ class Whereabouts:
         unlike = same_figure(np.array(occupants.beliefs[occupant.row]), occupants.beliefs) < 0
         for row in np.flatnonzero((chances > 0.5) & unlike).tolist():
             theirs = occupants.by_row[row].tracks
-            turns = sorted([*mine, *theirs.since(mine[0].start_s)], key=lambda each: each.end_s)
+            turns = sorted([*mine, *theirs.ending(mine[0].start_s)], key=lambda each: each.end_s)
             changes = sum(one.claim.occupant != other.claim.occupant for one, other in itertools.pairwise(turns))
             at_once = any(any(theirs.elsewhere(each)) for each in mine)
             same = 0 if at_once else CHANGED ** max(changes - 2, 0)
@@ -59,6 +65,19 @@ class Whereabouts:
 
     def of(self, people: set[int] | set[int | None]) -> Floats:
         return np.array([float(person in people) for person in self.residents])
+
+    def _absences(self, at_s: float) -> Iterator[Absence]:
+        return (each for each in self._roll.absences if each.since_s <= at_s <= each.until_s + SIGNED_IN_EARLY_S)
+
+    def _seen_to_return(self, absence: Absence, before_s: float) -> bool:
+        """Whether their absence has ended, and a carer has picked out their arrival."""
+        arrivals = (
+            (self._day.tracks.get(key), each) for key, some in self._occupants.passages.items() for each in some
+        )
+        return absence.until_s < before_s and any(
+            track and track.word.confirmed == absence.person and each.inward and absence.since_s <= each.at_s < before_s
+            for track, each in arrivals
+        )
 
     def _comings_and_goings(self, before_s: float) -> Iterator[tuple[float, bool, Floats]]:
         """When, whether it was an exit or a sight indoors, and the chance that it was each resident."""
@@ -75,7 +94,7 @@ class Whereabouts:
 
     def _who_left(self, track: Track | None, passage: Passage) -> Floats:
         """Someone whom nothing explains may be anyone, and above all whoever no camera can name."""
-        anyone = np.where(self.unenrolled, 1, 1 / max(len(self.places), 1)) * (not passage.harmless)
+        anyone = np.where(self.unenrolled, 1, 1 / max(len(self.places), 1)) * (not passage.quiet)
         if track is None:
             return anyone
         if occupant := self._day.occupant_of(track):

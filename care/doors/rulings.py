@@ -15,8 +15,6 @@ from care.doors.roll import guarded, read_roll
 from care.doors.turns import in_turn
 from care.models import Alert, Passage, Track
 
-PLAIN = 0.9  # above this risk, the last second's looks will not turn the ruling, so the wait only loses time
-
 Leavers = dict[Passage, Leaver]
 
 
@@ -54,7 +52,7 @@ def _rule_in_time(alert: Alert, leavers: Leavers, at_risk: Collection[int]) -> b
             rulings |= {each: _rule(each, leavers[each], at_risk) for each, ruling in rulings.items() if ruling.rings}
         harmless = _all_quiet(alert)
         cancel = harmless and alert.door is not None and not rings_for_anyone(alert.door, alert.at)
-        plain = any(leavers[each].chances and ruling.risk > PLAIN for each, ruling in rulings.items())
+        plain = any(ruling.at_once for ruling in rulings.values())
         sooner = {"raised_at": Now()} if plain and alert.kind == Alert.Kind.EXIT else {}
         pending = Alert.objects.filter(pk=alert.pk, raised_at__gt=Now(), announced="")
         in_time = bool(pending.update(harmless=harmless, cancelled=cancel, finished=cancel, **sooner))

@@ -1,13 +1,11 @@
 """Put tracks to the register, and store what it says."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
-from django.utils import timezone
+from django.db.models import F
 
 from analysis.certainty import Certainty
 from analysis.exit_rule import Leaver, Roll
@@ -24,7 +22,6 @@ from care.naming.track_looks import StoredLook, TrackLooks
 
 SIMILAR_SHOWN = 3
 RANKING_KEPT = 8  # so that a search for a missing resident also finds their poorer fits
-RACE_LIFE = timedelta(seconds=15)
 MOST_AT_ONCE = 50  # of the tracks to judge again, so that live looks wait little
 PICTURE = ["best_look", "silhouette", "top", "bottom", "in_company"]
 RESULT = [
@@ -103,12 +100,12 @@ class Matcher:
         """The residents whom no camera can rule out, and who may have just come in with this track."""
         return self._copy.register.in_doubt(arrival.id, roll)
 
-    def summarises(self, track_id: UUID) -> bool:
-        return self._copy.register.summarises(track_id)
+    def needs(self, track_id: UUID) -> bool:
+        return self._copy.register.needs(track_id)
 
     def revisit(self, also: Iterable[UUID] = (), rounds: int = REVISIT_ROUNDS) -> list[Track]:
         """Judge again the tracks that recent results bear on. What is too much for now is left for `settle`."""
-        self._revisit |= dict.fromkeys(also)
+        self._revisit, self._copy.contested = self._copy.contested | self._revisit | dict.fromkeys(also), {}
         revised = []
         for _ in range(rounds):
             ids, self._revisit = list(self._revisit), {}
@@ -125,17 +122,10 @@ class Matcher:
         return revised
 
     def settle(self) -> list[Track]:
-        """Judge what carers have corrected, and any name that two workers have just given at once."""
-        lately = timezone.now() - RACE_LIFE
-        named = Track.objects.filter(resident__in=Resident.objects.all(), seen_at__gt=lately, listed_in__isnull=False)
-        at_once = named.filter(
-            resident=OuterRef("resident"), started_at__lte=OuterRef("seen_at"), seen_at__gte=OuterRef("started_at")
-        )
-        raced = named.filter(Exists(at_once.exclude(id=OuterRef("id"))))
+        """Judge what carers have corrected, and what was left for later."""
         # One more than is judged now, so that `revisit` asks for another turn.
         due = Track.objects.filter(needs_judging=True).order_by(F("undo").asc(nulls_last=True))[: MOST_AT_ONCE + 1]
-        ids = [*raced.values_list("id", flat=True), *due.values_list("id", flat=True)]
-        return self.revisit(ids, rounds=1 + REVISIT_ROUNDS)
+        return self.revisit(due.values_list("id", flat=True), rounds=1 + REVISIT_ROUNDS)
 
     def _enter(self, track: Track, descriptors: Descriptors, stamp: int) -> Entry:
         template = self.method.template(descriptors)

@@ -5,14 +5,16 @@ Changes are found by transaction id and not by time, so neither a slow commit no
 
 import time
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 
+from analysis.keeping import LOOK_HOURS
 from analysis.method import Claim, Entry, Passage, Register, Template, Word
 from care import bulk
 from care.cameras.gaps import gaps_between
-from care.models import Door, Site, Track
+from care.models import Door, Track
 from care.naming.blobs import from_blob
 
 SWEEP_EVERY_S = 30
@@ -44,6 +46,7 @@ def this_transaction() -> int:
 class RegisterCopy:
     def __init__(self, register: Register, version: str) -> None:
         self.register, self._version = register, version
+        self.contested: dict[Any, None] = {}  # tracks that were found with one name in two places
         self._stamps: dict[UUID, int | None] = {}
         self._read_up_to = 0  # every transaction before this one had ended at the last reading
         self._swept_s = -float("inf")
@@ -52,7 +55,7 @@ class RegisterCopy:
     def refresh(self) -> None:
         sweep = time.monotonic() - self._swept_s > SWEEP_EVERY_S
         if sweep:
-            self._passages_since, self.register.unwatched = timezone.now() - Site.get().look_life, _unwatched()
+            self._passages_since, self.register.unwatched = timezone.now() - timedelta(hours=LOOK_HOURS), _unwatched()
             self.register.forget_passages(self._passages_since.timestamp())
         ((ended,),) = bulk.rows("SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint")
         self.read_passages(everything=sweep)
@@ -72,8 +75,9 @@ class RegisterCopy:
 
     def read_passages(self, everything: bool = False) -> None:
         """A closed garden is part of the home. An exit counts even after "nobody left", which may be wrong."""
-        query = """SELECT t.id, way, at, alone, quiet OR visitor FROM care_passage p JOIN care_track t ON t.id = track_id
-        WHERE p.listed_in >= %s AND at >= %s AND NOT garden"""
+        query = (
+            "SELECT track_id, way, at, alone, quiet FROM care_passage WHERE listed_in >= %s AND at >= %s AND NOT garden"
+        )
         for id, way, at, *facts in bulk.rows(query, 0 if everything else self._read_up_to, self._passages_since):
             self.register.passed(id, Passage(way == "in", at.timestamp(), *facts))
 
@@ -81,7 +85,7 @@ class RegisterCopy:
         """As it is stored, so that every worker's copy is the same."""
         stored = entry(track, from_blob(track.template or b"", track.template_rows))
         claim = {name: track.claim[name] for name in vars(Claim()) if name in track.claim}
-        self.register.put(stored, Claim(track.occupant, **claim))
+        self.contested |= dict.fromkeys(self.register.put(stored, Claim(track.occupant, **claim)))
         self._stamps[track.id] = track.listed_in
         return stored
 

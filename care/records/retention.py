@@ -31,10 +31,10 @@ AUTOMATIC_BACKUP_LIFE = timedelta(days=14)
 AT_A_TIME = 20_000  # more than 300 people bring in a minute
 
 
-def clean_up(summarises: Callable[[UUID], bool] = lambda track: False) -> None:
-    """`summarises` says whether a track's template is part of the summary of someone who is in the building."""
+def clean_up(needed: Callable[[UUID], bool] = lambda track: False) -> None:
+    """`needed` says whether the register still needs the template of a track that is not a resident's."""
     now, site = timezone.now(), Site.get()
-    _forget_measurements(now - site.look_life, now - timedelta(minutes=site.stranger_minutes), summarises)
+    _forget_measurements(now - site.look_life, now - timedelta(minutes=site.stranger_minutes), needed)
     _forget_history(now - timedelta(days=site.sighting_days))
     _delete_some(AuditEntry.objects.filter(at__lt=now - timedelta(days=site.audit_months * 365 / 12)))
     Session.objects.filter(expire_date__lt=now).delete()
@@ -43,14 +43,14 @@ def clean_up(summarises: Callable[[UUID], bool] = lambda track: False) -> None:
             backup.unlink()
 
 
-def _forget_measurements(limit: datetime, stranger_limit: datetime, summarises: Callable[[UUID], bool]) -> None:
+def _forget_measurements(limit: datetime, stranger_limit: datetime, needed: Callable[[UUID], bool]) -> None:
     _delete_some(Look.objects.filter(at__lt=limit))
     Position.objects.filter(at__lt=limit).delete()
     listed = Track.objects.filter(listed_in__isnull=False)
     leave_template_list(listed.filter(seen_at__lt=limit))
     Track.objects.filter(ended=False, seen_at__lt=limit).update(ended=True)  # Their boxes died.
     not_residents = listed.filter(Q(ruled_out=True) | Q(resident__staff=True), seen_at__lt=stranger_limit)
-    kept = [id for id in not_residents.values_list("id", flat=True) if summarises(id)]
+    kept = [id for id in not_residents.values_list("id", flat=True) if needed(id)]
     _forget_looks(not_residents.filter(id__in=kept))
     forget_measurements(not_residents.exclude(id__in=kept))
     staff = Track.objects.filter(resident__staff=True, seen_at__lt=stranger_limit).exclude(id__in=kept)

@@ -35,6 +35,8 @@ def erase(resident: Resident, by: audit.Actor) -> None:
             "ranking": [],
         }
         resident.tracks.update(**blank, resident=None, hidden=True, evidence={}, room="")
+        for track in Track.objects.filter(denied__contains=[resident.pk]).only("denied"):
+            Track.objects.filter(pk=track.pk).update(denied=[id for id in track.denied if id != resident.pk])
         resident.audit_entries.filter(action__startswith=audit.EXPORTED).update(action=audit.EXPORTED)  # who asked
         audit.note(by, f"Erased all that was held on resident number {resident.pk}")
         resident.delete()
@@ -57,6 +59,10 @@ def _erase_biometrics(resident: Resident) -> None:
             f"UPDATE care_track SET ranking = {others} WHERE ranking @> jsonb_build_array(jsonb_build_array(%s::int))"
         )
         cursor.execute(update, [resident.pk] * 2)
+    # So do the evidence for a name that a carer took away, and what Undo would put back.
+    corrected = Q(undo__resident_id=resident.pk) | Q(undo__ranking__contains=[[resident.pk]])
+    Track.objects.filter(corrected | Q(denied__contains=[resident.pk])).update(undo=None, evidence={})
+    Track.objects.filter(claim__person=resident.pk).update(claim={}, evidence={})
     resident.templates.all().delete()
     Upload.objects.filter(resident=resident).delete()
     Site.set(outfit_metric=None, scrub_wanted=True)  # The metric may have learned from them.

@@ -91,7 +91,7 @@ class OfflineHome:
     def _look(self, seen: Seen, track: SeenTrack, count: int) -> Iterator[Event]:
         for key in self._in_view:  # A box says where each track is every second.
             if key in self._judging.entries and (end_s := self._end_s(key)) > self._judging.entries[key].end_s + 1:
-                self._judging.extend(key, end_s)
+                yield from self._shown(self._judging.extend(key, end_s))
         key, descriptors = (seen.name, track.number), _descriptors(track, count)
         self._tracks[key], self._in_view[key] = (seen, track), None
         place = self._cameras.setdefault(seen.camera, len(self._cameras)), seen.camera
@@ -104,7 +104,7 @@ class OfflineHome:
     def _end(self, seen: Seen, track: SeenTrack) -> Iterator[Event]:
         self._in_view.pop(key := (seen.name, track.number), None)
         if key in self._judging.entries:
-            self._judging.extend(key, self._end_s(key))
+            yield from self._shown(self._judging.extend(key, self._end_s(key)))
         yield Shown(seen, track, self._now_s, self._judging.verdicts.get(key, Verdict()), ended=True)
 
     def _passage(self, seen: Seen, seen_passage: SeenPassage) -> Iterator[Event]:
@@ -123,14 +123,14 @@ class OfflineHome:
         leaver = self._judging.register.leaver((seen.name, passage.track), self._roll)
         leaver = replace(leaver, merged=leaver.merged or not passage.passage.alone)
         ruling = exit_rule.rule_on_exit(leaver, self._roll.residents)
-        if last or not ruling.rings:
+        if last or ruling.at_once or not ruling.rings:
             self._pending = [each for each in self._pending if each[1] is not passage]
-            self._note(seen, passage, harmless=not last)
-            yield Passed(seen, passage, replace(ruling, rings=last))
+            self._note(seen, passage, quiet=not (rings := last or ruling.rings))
+            yield Passed(seen, passage, replace(ruling, rings=rings))
 
-    def _note(self, seen: Seen, passage: SeenPassage, harmless: bool = False) -> Key:
+    def _note(self, seen: Seen, passage: SeenPassage, quiet: bool = False) -> Key:
         key, at_s = (seen.name, passage.track), seen.start.timestamp() + passage.passage.at_s
-        self._passages[key, at_s] = replace(passage.passage, at_s=at_s, harmless=harmless)
+        self._passages[key, at_s] = replace(passage.passage, at_s=at_s, quiet=quiet)
         self._judging.register.passed(key, self._passages[key, at_s])
         return key
 
@@ -148,7 +148,7 @@ class OfflineHome:
         limit_s, stranger_limit_s = self._now_s - 3600 * keeping.LOOK_HOURS, self._now_s - 60 * keeping.STRANGER_MINUTES
         for key in [key for key in self._tracks if key not in self._in_view]:
             end_s, ruled_out = judging.entries[key].end_s, judging.verdicts[key].ruled_out
-            if end_s < limit_s or (ruled_out and end_s < stranger_limit_s and not judging.register.summarises(key)):
+            if end_s < limit_s or (ruled_out and end_s < stranger_limit_s and not judging.register.needs(key)):
                 judging.drop(key)
                 del self._tracks[key]
         self._passages = {which: each for which, each in self._passages.items() if each.at_s >= limit_s}

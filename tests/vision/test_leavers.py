@@ -146,6 +146,45 @@ def test_while_he_may_be_out_a_carer_is_asked_who_came_in(home, answer, signed_o
     assert home.rings(looks(STRANGER), HOUR, roll) == ("visitor" not in answer)
 
 
+@pytest.mark.parametrize("picked_out", [False, True])
+def test_if_he_is_back_and_every_arrival_was_called_a_visitor_one_of_them_was_him(home, picked_out):
+    home.sees_arrive(
+        "first", looks(UNENROLLED), 600, **({"confirmed": UNENROLLED} if picked_out else {"visitor": True})
+    )
+    home.sees_arrive("second", looks(STRANGER), 700, visitor=True)
+    roll = Roll(WITH_BERT, absences=[Absence(UNENROLLED, 0, 900)], seen_s={UNENROLLED: 900})
+
+    assert home.rings(looks(STRANGER), HOUR, roll) != picked_out
+    assert home.rings(looks(UNENROLLED), 2 * HOUR, roll)
+
+
+def test_he_may_be_signed_in_just_before_he_comes_through_the_door(home):
+    roll = Roll(WITH_BERT, absences=[Absence(UNENROLLED, 0, 500)], seen_s={UNENROLLED: 500})
+    home.sees_arrive("in", looks(UNENROLLED), 600)
+    assert home.rings(looks(UNENROLLED), HOUR, roll)
+
+
+def test_someone_who_was_long_in_view_indoors_has_not_arrived(home):
+    home.sees("in", looks(UNENROLLED), 0, for_s=100)
+    home.passes("in", Passage(True, 90))
+    assert home.rings(looks(UNENROLLED), HOUR, Roll(WITH_BERT))
+
+
+def test_an_exit_that_was_wrongly_called_a_visitors_is_still_remembered(home):
+    home.sees("ada", looks(ADA), 0)
+    home.risk(like_ada(coat=1), 100, ONLY_ADA, visitor=True, on_all=True)
+    assert home.register.needs(("leaver", 100))
+
+    home.sees_arrive("back", like_ada(coat=2), HOUR)
+
+    assert home.rings(like_ada(coat=2), 2 * HOUR, ONLY_ADA)
+
+
+@pytest.mark.parametrize(("chances", "at_once"), [({ADA: 0.95}, True), ({ADA: 0.5, BEA: 0.49}, False)])
+def test_the_wait_is_cut_short_only_for_a_leaver_who_is_plainly_one_resident(chances, at_once):
+    assert rule_on_exit(Leaver(chances), [ADA, BEA]).at_once == at_once
+
+
 def test_nobody_is_asked_once_a_carer_has_seen_him_indoors_or_if_he_cannot_walk(home):
     home.risk(looks(UNENROLLED), 0, Roll(WITH_BERT))
     home.sees_arrive("in", looks(STRANGER), 600)

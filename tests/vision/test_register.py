@@ -158,6 +158,17 @@ def test_nor_is_it_however_sure_both_tracks_are(first, second, confirmed, seen_e
     assert home.names(0, 1) != [ADA, ADA]
 
 
+def test_nor_when_a_track_turns_out_to_have_lasted_longer():
+    home = Home()
+    home.sees("hall", looks(ADA), 0)
+    home.sees("lounge", looks(ADA), 20, camera=1)
+    assert home.names("hall", "lounge") == [ADA, ADA]
+
+    home.extend("hall", 60)
+
+    assert home.names("hall", "lounge") != [ADA, ADA]
+
+
 def test_two_cameras_in_one_room_may_both_see_someone():
     home = Home()
     home.sees(1, looks(ADA), 0, camera=0, room="Lounge")
@@ -244,9 +255,9 @@ def test_a_strangers_summary_is_wanted_only_while_they_are_in_the_building():
     home.sees_arrive("arrival", looks(STRANGER), 0)
     for track in range(20):
         home.sees(track, looks(STRANGER), 100 + 100 * track)
-    assert home.register.summarises("arrival")
-    assert sum(map(home.register.summarises, home.entries)) <= 9
+    assert home.register.needs("arrival")
+    assert sum(map(home.register.needs, home.entries)) <= 9
 
     home.risk(looks(STRANGER), 5000)
 
-    assert not any(map(home.register.summarises, home.entries))
+    assert not any(map(home.register.needs, home.entries))
