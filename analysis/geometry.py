@@ -64,6 +64,11 @@ class Floor:
         """Camera points as (across, up, ahead) in metres, from the spot of floor under the camera."""
         return np.asarray(points @ self.axes.T + (0, self.d, 0))
 
+    def spots(self, lens: Lens, pixels: Floats) -> Floats:
+        """(n, 2): across and ahead, where each column and row shows the floor. Above the horizon is very far away."""
+        rays = lens.unproject(pixels[:, 0], pixels[:, 1], np.ones(len(pixels)))
+        return self.to_room(rays * (self.d / np.maximum(-(rays @ self.up), 1e-6))[:, None])[:, ::2]
+
     def to_camera(self, points: Floats) -> Floats:
         return np.asarray((points - (0, self.d, 0)) @ self.axes)
 

@@ -8,7 +8,7 @@ import numpy as np
 from analysis.arrays import Floats, Mask
 from analysis.method import Claim, Word
 from analysis.register.day import Day
-from analysis.register.likeness import FIGURE_TRUST, Likeness, expected
+from analysis.register.likeness import Likeness, expected
 from analysis.register.naming import MOST_ODDS, UNSEEN_PASSAGE, Weights
 from analysis.register.occupants import Occupant
 from analysis.register.tracks import Track
@@ -23,7 +23,7 @@ def shares(day: Day, track: Track, likeness: Likeness, weights: Weights, left: O
         return np.eye(1, len(occupants.facts) + 1, left.row).ravel()
     # An occupant who has been poorly seen says less of the body than the enrolment of whoever they may be.
     by_enrolment = np.log(occupants.chances[:, :-1] @ weights.fits + 1e-300) - np.maximum(weights.bodies, 0)
-    log_ratios = FIGURE_TRUST * likeness.figures + day.metric.evidence(likeness.cosines) + np.maximum(by_enrolment, 0)
+    log_ratios = likeness.figures + day.metric.evidence(likeness.cosines) + np.maximum(by_enrolment, 0)
     by_time = expected(occupants.facts, track.start_s, bool(day.occupants.arrival(track)))
     accounts = np.append(by_time * np.exp(log_ratios), weights.all.sum())
     for row in np.flatnonzero(accounts[:-1] > (1 - SURE_OCCUPANT) / 10 * accounts[-1]).tolist():

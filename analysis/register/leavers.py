@@ -12,7 +12,6 @@ from analysis.arrays import Floats
 from analysis.default.shape import Belief, fuse, same_body, same_figure, same_person
 from analysis.exit_rule import QUIET_BELOW, Leaver, Roll
 from analysis.register.day import Day
-from analysis.register.likeness import FIGURE_TRUST
 from analysis.register.naming import ARRIVALS, CHANGED, COAT, UNSEEN_PASSAGE, UNSEEN_STRANGERS, staleness
 from analysis.register.occupants import Occupant
 from analysis.register.people import ONE_DAY_SHARED_ERROR
@@ -23,6 +22,7 @@ LEAST_LOOKS = 2  # one may be of a head alone
 MISMEASURED = 5e-4  # about this share of simulated tracks fit their own person no better than most strangers do
 UNENROLLED_WEIGHT = 20  # stands in for the good fit that an enrolled resident's own track would have
 MOST_BY_COLOURS = math.log(20)  # coats get borrowed
+FIGURE_TRUST = 0.8  # of its log ratio: look-alikes in like clothes are commoner than the network expects
 
 
 class Leavers:

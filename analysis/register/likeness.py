@@ -13,7 +13,6 @@ from analysis.register.naming import UNSEEN_PASSAGE, staleness
 from analysis.register.occupants import Occupants
 from analysis.register.tracks import Track
 
-FIGURE_TRUST = 0.8  # of its log ratio: look-alikes in like clothes are commoner than the network expects
 SIMILAR_FIGURE_WEIGHT = 0.3  # against colours, which real cameras agree on better; set with real data
 MISREAD = 0.2  # the share of figures that two real cameras disagree on; it bounds what a misfit costs in `similar`
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.errors import UserError
 from analysis.geometry import Floor, Lens
 from analysis.surroundings import turned
-from analysis.thresholds import threshold
 from care.models import Camera, Door
 
 Point = Sequence[float]  # on the picture, in shares of its width and height
 
 KNOCKED_DEG, KNOCKED_M = 4.0, 0.15
+NEAREST_EXIT_M, FARTHEST_EXIT_M = 1.0, 6.0
+EXIT_WIDTHS_M = (0.5, 6.0)
 AFTER_A_KNOCK = "Put it back, or draw the exit again."
 GRID_M = range(1, 7)
 
@@ -64,7 +66,11 @@ class Mounting:
 
     def threshold(self, ends: Sequence[Point], toward_camera: bool) -> list[list[float]]:
         """As in capture.messages.Door."""
-        spots = threshold(ends, self.lens, self.floor)
+        spots = self.floor.spots(self.lens, np.array(ends, float))
+        if not NEAREST_EXIT_M < np.linalg.norm(spots.mean(0)) < FARTHEST_EXIT_M:
+            raise UserError("Mark both ends on the floor, between 1 and 6 m from the camera.")
+        if not EXIT_WIDTHS_M[0] < math.dist(*spots) < EXIT_WIDTHS_M[1]:
+            raise UserError(f"That doorway is {math.dist(*spots):.1f} m wide. Mark the floor at each side of it.")
         along = spots[1] - spots[0]
         leads_away = spots[0] @ (-along[1], along[0]) > 0
         ordered: list[list[float]] = (spots[::-1] if leads_away == toward_camera else spots).round(3).tolist()

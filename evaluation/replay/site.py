@@ -1,5 +1,6 @@
-"""Reading a SITE folder. Everything is checked before any frame is played."""
+"""Reading a SITE folder. It is checked before anything is played."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +9,19 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
+import numpy as np
 
 from analysis.errors import UserError
+from analysis.geometry import Floor, Lens
+from capture.floor_watch import FloorWatch
 from capture.frame import Source
+from capture.messages import Door
 from capture.offline import person_folders, subfolders
 from capture.playback import open_recording
 from capture.recording import CameraFile, Recording, read_camera_file
 
 MOST_DOORS = 20  # for one camera, as on its set-up page
+FARTHEST_M = 12  # beyond the range of any depth camera
 Pixel = tuple[float, float]  # column and row
 
 
@@ -39,7 +45,11 @@ class Footage:
     start: datetime
     doors: Sequence[DrawnDoor]
     source: Source
-    origin: str = ""  # the file to name in an error
+
+    def on_floor(self, lens: Lens, floor: Floor) -> list[Door]:
+        """Each door's id is its place in `doors`."""
+        spots = (floor.spots(lens, np.array([door.left, door.right], float)).tolist() for door in self.doors)
+        return [Door(place, tuple(left), tuple(right)) for place, (left, right) in enumerate(spots)]
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,10 @@ def read_site(folder: Path) -> Site:
         if not subfolders(folder / part) or (folder / part / "camera.json").exists():
             raise UserError(f"{folder / part}: expected a folder that holds {holding}, each in a folder of its own")
     residents: dict[str, Source] = {each.name: open_recording(each) for each in person_folders(folder / "enrol")}
-    return Site(residents, [_footage(each) for each in subfolders(folder / "recordings")])
+    footage = [_footage(each) for each in subfolders(folder / "recordings")]
+    for each in {(each.camera, tuple(each.doors)): each for each in reversed(footage) if each.doors}.values():
+        _check_doors(each, folder / "recordings" / each.name / "camera.json")
+    return Site(residents, footage)
 
 
 def _footage(folder: Path) -> Footage:
@@ -78,4 +91,13 @@ def _footage(folder: Path) -> Footage:
             raise UserError(f"{path}: `left` and `right` of {door.name!r} are the same pixel")
     if twice := [name for name, count in Counter(door.name for door in doors).items() if count > 1]:
         raise UserError(f"{path}: two exits are called {twice[0]!r}")
-    return Footage(folder.name, camera.name, start, doors, Recording(folder), str(path))
+    return Footage(folder.name, camera.name, start, doors, Recording(folder))
+
+
+def _check_doors(footage: Footage, path: Path) -> None:
+    frame = next(footage.source.frames())
+    floor = FloorWatch().update(frame)
+    for door in footage.on_floor(frame.lens, floor) if floor else []:
+        if max(math.hypot(*door.left), math.hypot(*door.right)) > FARTHEST_M:
+            name = footage.doors[door.id].name
+            raise UserError(f"{path}: `left` and `right` of {name!r} must be on the floor, within {FARTHEST_M} m")

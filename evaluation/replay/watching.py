@@ -6,9 +6,7 @@ from functools import cache
 import numpy as np
 
 from analysis.default.method import DefaultMethod
-from analysis.errors import UserError
 from analysis.method import Passage, Template
-from analysis.thresholds import threshold
 from capture.doors import DoorEvent, DoorWatch, Kind
 from capture.frame import Source
 from capture.messages import Door
@@ -44,7 +42,7 @@ def watch(footage: Footage, seen: Seen | None = None, witness: Callable[[Scene, 
         if witness and is_frame:
             witness(scene, now_s)
         if scene.floor and not has_floor:
-            doors, has_floor = _doors(footage, scene), True
+            doors, has_floor = footage.on_floor(frame.lens, scene.floor), True
         for track in scene.seen:
             noted = seen.tracks.setdefault(track.number, SeenTrack(track.number, now_s))
             noted.last_s, noted.frames = now_s, track.frames
@@ -57,15 +55,3 @@ def watch(footage: Footage, seen: Seen | None = None, witness: Callable[[Scene, 
     note(door_watch.finish())
     seen.watched = has_floor
     return seen
-
-
-def _doors(footage: Footage, scene: Scene) -> list[Door]:
-    assert scene.floor
-    doors = []
-    for number, door in enumerate(footage.doors):
-        try:
-            left, right = threshold([door.left, door.right], scene.frame.lens, scene.floor).tolist()
-        except UserError as error:
-            raise UserError(f"{footage.origin}: {door.name!r}: {error}") from error
-        doors.append(Door(number, tuple(left), tuple(right)))
-    return doors

@@ -79,7 +79,7 @@ def test_a_bad_recording_gets_one_line_with_its_file_and_the_cause(site, fields,
 
 def test_a_door_that_is_not_on_the_floor_is_named(site):
     result = with_fields(site, exits=[DOOR | {"left": [130, 5], "right": [200, 5]}])
-    assert "one/camera.json: 'front door': Mark both ends on the floor" in error_line(result)
+    assert "one/camera.json: `left` and `right` of 'front door' must be on the floor" in error_line(result)
 
 
 @pytest.mark.parametrize("part", ["enrol", "recordings"])
