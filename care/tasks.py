@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
 
+from analysis.exit_rule import Roll
 from analysis.methods import load_method
 from capture.messages import Batch, decode_upward, encode
 from care import bulk, push, queue
@@ -97,8 +98,13 @@ def pulse(task: "Task[[], None]") -> None:
     """Shows pages that beat, the broker and a worker all work."""
     waited_s = time.time() - getattr(task.request, "sent_s", time.time())
     settle()
-    arrivals.weigh_arrivals(_matcher().in_doubt)
+    arrivals.weigh_arrivals(_in_doubt)
     Site.set(pulse_at=timezone.now(), queue_delay_s=max(waited_s, 0))
+
+
+def _in_doubt(arrival: Track, roll: Roll) -> list[int]:
+    _matcher().refresh()  # Another worker may have stored its looks a moment ago.
+    return _matcher().in_doubt(arrival, roll)
 
 
 @shared_task

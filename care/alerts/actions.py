@@ -1,16 +1,13 @@
 """What carers do with an open alert, short of resolving it."""
 
-from datetime import timedelta
-
 from django.db import transaction
 from django.utils import timezone
 
 from analysis.errors import UserError
 from care import push
+from care.doors.snoozes import SNOOZE
 from care.models import Alert, Door, Resident, User
 from care.records import audit
-
-SNOOZE = timedelta(minutes=15)
 
 
 def claim(alert: Alert, by: User) -> None:

@@ -15,6 +15,7 @@ from care.alerts.announcing import announce
 from care.alerts.delivering import deliver, take_due
 from care.alerts.faults import FaultWatch
 from care.alerts.unseen import check_unseen
+from care.doors.companions import check_companions
 from care.doors.gardens import check_gardens
 from care.doors.lingering import check_lingering
 from care.doors.returns import check_outings
@@ -34,6 +35,7 @@ class Alarm:
         self._jobs: dict[Callable[[], bool | None], float] = {
             self._faults.check: 3,
             check_outings: 3,
+            check_companions: 2,
             check_gardens: 2,
             check_lingering: 1,
             check_unseen: 10,

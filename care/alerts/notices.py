@@ -16,6 +16,7 @@ Kind = Alert.Kind
 CONCERNS: dict[str, str] = {
     Kind.MISSING: "MISSING",
     Kind.EXIT: "MAY HAVE LEFT",
+    Kind.ALONE: "MAY BE OUT ALONE",
     Kind.GARDEN: "NOT BACK FROM THE GARDEN",
     Kind.OVERDUE: "LATE BACK",
     Kind.UNSEEN: "NOT SEEN",
@@ -67,11 +68,15 @@ def _notice(alert: Alert, names: Names) -> Notice:
     if alert.at_a_door or alert.resident_id is None:
         return _of_passages(alert, names)
     name, at = names.get(alert.resident_id, "Someone"), when(alert.at)
+    companion = alert.outing and alert.outing.companion
     if alert.kind == Kind.MISSING:
         title = f"{name} is missing"
         detail = f"They may have left by {alert.subject} at {at}." if alert.subject else f"Since {at}."
+    elif alert.kind == Kind.ALONE:
+        title = f"{name} may have gone out alone"
+        detail = f"By {alert.subject} at {at}. They are signed out{f' with {companion}' if companion else ''}"
+        detail += ", but no companion was seen to leave."
     elif alert.kind == Kind.OVERDUE:
-        companion = alert.outing and alert.outing.companion
         title, detail = f"{name} is late back", f"Due at {at}." + (f" Out with {companion}." if companion else "")
     else:
         title, detail = f"{name} has not been seen", f"No sighting since {at}."

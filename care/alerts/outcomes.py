@@ -4,9 +4,11 @@ from django.utils import timezone
 
 from analysis.errors import UserError
 from care import push
+from care.alerts.parts import part_about, passages_of
 from care.doors import outings
 from care.doors.outings import Plan
 from care.doors.turns import in_turn
+from care.intake.events import locked_tracks
 from care.models import Alert, Passage, Resident, Track, User
 from care.naming import corrections
 from care.naming.labels import candidates
@@ -23,6 +25,7 @@ OUTCOMES = {
         Outcome.NOBODY,
         Outcome.MISSING,
     ),
+    Kind.ALONE: (Outcome.ACCOMPANIED, Outcome.BROUGHT_BACK, Outcome.MISSING),
     Kind.GARDEN: (Outcome.SAFE, Outcome.NOT_A_RESIDENT, Outcome.NOBODY, Outcome.MISSING),
     Kind.OVERDUE: (Outcome.BACK, Outcome.EXTENDED, Outcome.MISSING),
     Kind.MISSING: (Outcome.BACK, Outcome.WENT_OUT),
@@ -41,7 +44,7 @@ def offered(alert: Alert) -> list[Alert.Outcome]:
 def resolve(
     alert: Alert, outcome: str, note: str, by: User, resident: Resident | None = None, plan: Plan | None = None
 ) -> bool:
-    """Returns False if the alert stays open, for another resident who left at the same time."""
+    """Returns False if the alert stays open, for someone else who left at the same time."""
     now, resident = timezone.now(), alert.resident or (resident if outcome in OF_A_RESIDENT else None)
     with in_turn():
         whole = Alert.objects.open().select_for_update(no_key=True).filter(pk=alert.pk).first()
@@ -49,7 +52,8 @@ def resolve(
             raise UserError("This alert was resolved a moment ago, so your note was not added.")
         if outcome in OF_A_RESIDENT and resident is None:
             raise UserError("Choose who it was.")
-        part = _part_about(whole, resident) if resident else whole
+        locked_tracks(whole.passages.values_list("track", flat=True))  # In the workers' order, before any is corrected.
+        part = part_about(whole, resident, outcome == Outcome.WENT_OUT) if resident else whole
         facts = {"resolved_by": by, "resolved_at": now, "outcome": outcome, "note": note, "resident": resident}
         Alert.objects.filter(pk=part.pk).update(**facts)
         audit.note(by, f"Resolved alert {part.pk}", resident)
@@ -57,28 +61,10 @@ def resolve(
             _record_for(resident, part, outcome, plan, by)
         elif outcome == Outcome.NOT_A_RESIDENT:
             _call_visitors(part, by)
-        elif outcome == Outcome.NOBODY:  # The register reads it again, and counts them as in.
+        elif outcome == Outcome.NOBODY:  # It leaves their day. The register still counts it, lest that is wrong.
             part.passages.filter(outing=None).update(mistaken=True)
         push.changed()
     return part == whole
-
-
-def _passages(alert: Alert) -> list[Passage]:
-    return list(alert.passages.select_related("track").order_by("at", "pk"))
-
-
-def _part_about(alert: Alert, resident: Resident) -> Alert:
-    """An answer for one resident must not close the alert on another, so it goes on a copy that nobody is told of."""
-    passages = _passages(alert)
-    others = [p for p in passages if not (p.quiet or p.track.hidden) and p.track.resident_id not in (None, resident.pk)]
-    if not others:
-        return alert
-    if others == passages:
-        raise UserError("This alert names someone else. If that name is wrong, tap “Say who it was” first.")
-    same = {field: getattr(alert, field) for field in ("kind", "at", "raised_at", "door_id", "subject")}
-    part = Alert.objects.create(**same, finished=True)
-    alert.passages.filter(pk__in=[each.pk for each in passages if each not in others]).update(alert=part)
-    return part
 
 
 def _record_for(resident: Resident, alert: Alert, outcome: str, plan: Plan | None, by: User) -> None:
@@ -98,7 +84,7 @@ def _record_for(resident: Resident, alert: Alert, outcome: str, plan: Plan | Non
 
 def _name_leaver(alert: Alert, resident: Resident, outcome: str, by: User) -> Passage | None:
     """Returns the passage that is likeliest to be theirs. It is confirmed only if it cannot be their companion's."""
-    passages = _passages(alert)
+    passages = passages_of(alert)
     theirs = [each for each in passages if resident.pk in candidates(each.track)]
     known = theirs or (passages if outcome in (Outcome.BROUGHT_BACK, Outcome.MAY_LEAVE) else [])
     if len(known) == 1 and known[0].alone and not (known[0].track.confirmed_by_id or known[0].track.erased):
@@ -117,7 +103,7 @@ def _raise_missing(resident: Resident, alert: Alert, by: User) -> None:
 
 def _call_visitors(alert: Alert, by: User) -> None:
     """Staff keep their names, and so does a resident who was free to go. Nothing is learned from a merged pair."""
-    for passage in _passages(alert):
+    for passage in passages_of(alert):
         track = passage.track
         if track.hidden or (passage.quiet and track.resident_id):
             continue

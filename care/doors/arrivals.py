@@ -33,8 +33,9 @@ def commit_arrivals(camera: Camera, opened: Opened) -> None:
 
 
 def weigh_arrivals(in_doubt: Callable[[Track, Roll], Iterable[int]]) -> None:
-    """Each is weighed once, so that it is asked about once."""
-    measured = Q(track__ended=True) | Q(at__lt=timezone.now() - MEASURED_AFTER)
+    """Each is weighed once, so that it is asked about once, and so not before the register has its looks."""
+    walked_in = Q(track__ended=True) | Q(at__lt=timezone.now() - MEASURED_AFTER)
+    measured = walked_in & Q(track__listed_in__isnull=False)
     if arrivals := list(_recent().filter(measured, may_be__isnull=True).select_related("track")):
         roll = read_roll()
         for arrival in arrivals:

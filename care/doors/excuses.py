@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Self
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from analysis.exit_rule import Excuse, Leaver, Ruling
 from care.doors.openings import opening_for
@@ -21,6 +21,7 @@ class Cover:
     expected: dict[int, Outing]  # of each resident who is signed out and has yet to go
     accompanied: Outing | None  # whose companion this may be
     opening: Opening | None
+    ahead: Passage | None  # someone who has just left in quiet, and is not yet anyone's companion
 
     @classmethod
     def of(cls, passage: Passage, leaver: Leaver) -> Self:
@@ -34,8 +35,12 @@ class Cover:
         else:
             gone = outings.filter(left_at__range=(at - BESIDE, at + BESIDE), passage__door=passage.door_id or 0)
             near = [*gone, *(outing for outing in expected.values() if _about_to_go(outing, passage))]
-        accompanied = next((outing for outing in near if outing.companion_passage_id is None), None)
-        return cls(passage, expected, accompanied, opening_for(passage))
+        # Whoever is just ahead of a resident is their companion. A visitor who left minutes before is not.
+        taken = Outing.objects.filter(companion_passage__isnull=False).values("companion_passage")
+        before = exits_beside(passage).filter(quiet=True, at__lte=at).exclude(pk__in=taken)
+        ahead = before.order_by("at").last() if expected else None
+        unspent = (outing for outing in near if outing.companion_passage_id is None and (outing.left_at or not ahead))
+        return cls(passage, expected, next(unspent, None), opening_for(passage), ahead)
 
     @property
     def excuses(self) -> set[Excuse]:
@@ -46,11 +51,20 @@ class Cover:
         """On a quiet passage. Whoever needs no excuse still uses up their own, or it would be left for a tailgater."""
         passage, someone_else = self.passage, ruling.signed_out is None
         if ruling.signed_out is not None:
-            Outing.objects.filter(pk=self.expected[ruling.signed_out].pk).update(passage=passage, left_at=passage.at)
+            begun = Outing.objects.filter(pk=self.expected[ruling.signed_out].pk)
+            begun.update(passage=passage, left_at=passage.at)
+            begun.filter(companion_passage=None).update(companion_passage=self.ahead)
         if self.accompanied and (ruling.spent == Excuse.COMPANION or (someone_else and self.accompanied.left_at)):
             Outing.objects.filter(pk=self.accompanied.pk).update(companion_passage=passage)
         if self.opening and someone_else:
             Opening.objects.filter(pk=self.opening.pk).update(passage=passage)
+
+
+def exits_beside(passage: Passage) -> QuerySet[Passage]:
+    """Those who may be this leaver's companion: others at that door, who are not on an outing of their own."""
+    times = passage.at - BESIDE, passage.at + BESIDE
+    exits = Passage.objects.filter(way=Passage.Way.OUT, door=passage.door_id, at__range=times)
+    return exits.filter(outing=None, mistaken=False).exclude(track=passage.track_id)
 
 
 def take_back(passages: Collection[Passage]) -> None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from analysis.exit_rule import WAIT_S
 from capture.messages import ExitCrossed
 from care.cameras import mounting
+from care.doors import snoozes
 from care.intake.events import Opened, make_tracks
 from care.models import Alert, Camera, Door, Passage
 
@@ -54,7 +55,7 @@ def rings_for_anyone(door: Door, at: datetime) -> bool:
         return True
     night = not NIGHT[1] <= timezone.localtime(at).time() < NIGHT[0]
     wanted = door.for_anyone == Door.ForAnyone.ALWAYS or (door.for_anyone == Door.ForAnyone.NIGHT and night)
-    return wanted and not (door.snoozed_until and door.snoozed_until > at)
+    return wanted and not snoozes.covers(door.snoozed_until, at)
 
 
 def note_tested(alert: Alert) -> None:

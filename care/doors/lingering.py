@@ -53,4 +53,4 @@ def _of_concern() -> QuerySet[Lingering]:
     )
     expected = Outing.objects.open().filter(resident=OuterRef("track__resident"), left_at=None, asked_at=None)
     expected = expected.filter(leave_by__gte=OuterRef("at"))
-    return Lingering.objects.filter(~Exists(gone), ~Exists(expected), track__resident__in=guarded())
+    return Lingering.objects.filter(~Exists(gone), ~Exists(expected), track__resident__in=guarded(timezone.now()))

@@ -75,11 +75,11 @@ def record_back(resident: Resident, by: User) -> None:
 
 
 def end_outing(resident: Resident, outcome: Alert.Outcome, by: User) -> None:
-    """`outcome` is for the alert that they are late, if there is one."""
+    """`outcome` is for any alert that they are late, or out alone."""
     now = timezone.now()
     Outing.objects.open().filter(resident=resident).update(ended_at=now, asked_at=None, seen_in=None)
     Resident.objects.filter(pk=resident.pk).update(expected_since=now)
-    _resolve_overdue(resident, outcome, by)
+    _resolve(resident, outcome, by, Alert.Kind.OVERDUE, Alert.Kind.ALONE)
 
 
 def say_still_out(outing: Outing, by: User) -> None:
@@ -99,16 +99,16 @@ def _save_plan(resident: Resident, plan: Plan, by: User) -> Outing:
         resident=resident, ended_at=None, defaults=vars(plan), create_defaults=new
     )
     Resident.objects.filter(pk=resident.pk).update(expected_since=now)
-    _resolve_overdue(resident, Alert.Outcome.EXTENDED, by)
+    _resolve(resident, Alert.Outcome.EXTENDED, by, Alert.Kind.OVERDUE)
     due = f"{timezone.localtime(plan.due_at):%Y-%m-%d %H:%M}"
     audit.note(by, f"Signed out until {due}" if made else f"Changed an outing to end at {due}", resident)
     push.changed()
     return outing
 
 
-def _resolve_overdue(resident: Resident, outcome: Alert.Outcome, by: User) -> None:
-    overdue = Alert.objects.open().filter(kind=Alert.Kind.OVERDUE, resident=resident)
-    overdue.update(resolved_at=timezone.now(), resolved_by=by, outcome=outcome)
+def _resolve(resident: Resident, outcome: Alert.Outcome, by: User, *kinds: Alert.Kind) -> None:
+    alerts = Alert.objects.open().filter(kind__in=kinds, resident=resident)
+    alerts.update(resolved_at=timezone.now(), resolved_by=by, outcome=outcome)
 
 
 def _check_stage(latest: Outing | None, stage_seen: str) -> None:

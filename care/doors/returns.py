@@ -21,7 +21,7 @@ def check_outings() -> bool:
 
 
 def _raise_overdue(now: datetime) -> bool:
-    raised = Alert.objects.filter(outing=OuterRef("pk"), resolved_at=None)
+    raised = Alert.objects.filter(outing=OuterRef("pk"), kind=Alert.Kind.OVERDUE, resolved_at=None)
     overdue = Outing.objects.open().filter(~Exists(raised), due_at__lte=now)
     if not overdue.exists():
         return False

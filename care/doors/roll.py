@@ -3,26 +3,31 @@
 import math
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from analysis.exit_rule import Absence, Roll
-from care.models import Alert, Outing, Passage, Resident, Track
+from analysis.register.whereabouts import SIGNED_IN_EARLY_S
+from care.doors import snoozes
+from care.models import Alert, Outing, Passage, Resident, Template, Track
 
 REMEMBERED = timedelta(days=2)  # longer than the register keeps any occupant
+MOVES_IN_WITHIN = timedelta(days=1)  # of being added; any longer, and a list that is imported keeps the door ringing
 
 
 def read_roll() -> Roll:
     lately = timezone.now() - REMEMBERED
     residents = dict(Resident.objects.filter(staff=False).values_list("pk", "cannot_walk"))
     seated = {id for id, cannot_walk in residents.items() if cannot_walk}
-    return Roll(set(residents), seated, _absences(lately), _seen_s(lately))
+    seen = _seen_indoors(lately).values_list("resident").annotate(at=Max("seen_at"))
+    seen_s = {id: at.timestamp() for id, at in seen}
+    return Roll(set(residents), seated, [*_absences(lately), *_before_moving_in(lately)], seen_s)
 
 
-def guarded(despite_snooze: bool = False) -> QuerySet[Resident]:
-    """Those who must not leave alone."""
-    residents = Resident.objects.filter(staff=False, may_leave_alone=False)
-    return residents if despite_snooze else residents.exclude(snoozed_until__gt=timezone.now())
+def guarded(at: datetime | None) -> set[int]:
+    """Those who must not leave alone, less any whom a snooze covered `at` that moment."""
+    residents = Resident.objects.filter(staff=False, may_leave_alone=False).values_list("pk", "snoozed_until")
+    return {id for id, until in residents if not (at and snoozes.covers(until, at))}
 
 
 def _absences(lately: datetime) -> list[Absence]:
@@ -36,9 +41,24 @@ def _absences(lately: datetime) -> list[Absence]:
     return [Absence(id, since.timestamp(), until.timestamp() if until else math.inf) for id, since, until in times]
 
 
-def _seen_s(lately: datetime) -> dict[int, float]:
+def _before_moving_in(lately: datetime) -> list[Absence]:
+    """Someone new is outside until the first sign of them indoors, or their own arrival would vouch for them."""
+    added = dict(Resident.objects.filter(staff=False, added_at__gt=lately).values_list("pk", "added_at"))
+    if not added:
+        return []
+    signs = [
+        *_seen_indoors(lately).filter(resident__in=added).values_list("resident").annotate(at=Min("seen_at")),
+        *Template.objects.filter(resident__in=added).values_list("resident").annotate(at=Min("created_at")),
+        *((id, at + MOVES_IN_WITHIN) for id, at in added.items() if at and at + MOVES_IN_WITHIN < timezone.now()),
+    ]
+    until_s = dict.fromkeys(added, math.inf)
+    for id, at in signs:  # The register allows for being signed in early, but none of these signs can come early.
+        until_s[id] = min(until_s[id], at.timestamp() - SIGNED_IN_EARLY_S)
+    return [Absence(id, -math.inf, until) for id, until in until_s.items()]
+
+
+def _seen_indoors(lately: datetime) -> QuerySet[Track]:
     """Being brought back, or recorded as back, makes a confirmed sighting too. One that went out shows nobody in."""
-    left = Passage.objects.filter(track=OuterRef("pk"), way=Passage.Way.OUT, garden=False, mistaken=False)
+    left = Passage.objects.filter(track=OuterRef("pk"), way=Passage.Way.OUT, garden=False)
     confirmed = Track.objects.filter(~Exists(left), certainty=Track.Certainty.CONFIRMED, started_at__gt=lately)
-    latest = confirmed.filter(resident__staff=False).values_list("resident").annotate(at=Max("seen_at"))
-    return {id: at.timestamp() for id, at in latest}
+    return confirmed.filter(resident__staff=False)

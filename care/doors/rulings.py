@@ -38,7 +38,7 @@ def judge_exit(alert_id: int, leaver_of: Callable[[Track, Roll], Leaver]) -> Non
     with in_turn():
         if alert := unsettled.select_for_update(no_key=True).first():  # So that no passage joins unseen.
             # A snooze is over before a garden's timer is.
-            at_risk = set(guarded(despite_snooze=alert.kind == Alert.Kind.GARDEN).values_list("pk", flat=True))
+            at_risk = guarded(None if alert.kind == Alert.Kind.GARDEN else alert.at)
             if not _rule_in_time(alert, leavers, at_risk):
                 _rule_late(alert, leavers, at_risk)
 

@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 # Someone who is away counts as gone already, so their outing covers no exit. One that is over is stored as ended.
@@ -49,6 +50,20 @@ class Migration(migrations.Migration):
                 verbose_name="minutes allowed in the garden",
             ),
         ),
+        # In two steps, so that those who are stored already are left with none.
+        migrations.AddField(model_name="resident", name="added_at", field=models.DateTimeField(null=True)),
+        migrations.AlterField(
+            model_name="resident",
+            name="added_at",
+            field=models.DateTimeField(default=django.utils.timezone.now, null=True),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="seen_in",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="care.track"
+            ),
+        ),
         migrations.AddField(model_name="passage", name="may_be", field=models.JSONField(null=True)),
         migrations.AddField(
             model_name="passage", name="mistaken", field=models.BooleanField(db_default=False, default=False)
@@ -62,6 +77,7 @@ class Migration(migrations.Migration):
             field=models.CharField(
                 choices=[
                     ("exit", "Exit"),
+                    ("alone", "Out alone"),
                     ("garden", "Garden"),
                     ("overdue", "Late back"),
                     ("missing", "Missing"),
@@ -80,6 +96,7 @@ class Migration(migrations.Migration):
                     ("safe", "They are safe"),
                     ("brought_back", "They were brought back"),
                     ("went_out", "They went out with someone"),
+                    ("accompanied", "Someone is with them"),
                     ("may_leave", "They may leave alone"),
                     ("missing", "They are missing"),
                     ("back", "They are back"),

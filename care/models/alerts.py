@@ -33,6 +33,7 @@ class AlertManager(models.Manager["Alert"]):
 class Alert(models.Model):
     class Kind(models.TextChoices):
         EXIT = "exit"
+        ALONE = "alone", "Out alone"
         GARDEN = "garden"
         OVERDUE = "overdue", "Late back"
         MISSING = "missing"
@@ -43,6 +44,7 @@ class Alert(models.Model):
         SAFE = "safe", "They are safe"
         BROUGHT_BACK = "brought_back", "They were brought back"
         WENT_OUT = "went_out", "They went out with someone"
+        ACCOMPANIED = "accompanied", "Someone is with them"
         MAY_LEAVE = "may_leave", "They may leave alone"
         MISSING = "missing", "They are missing"
         BACK = "back", "They are back"
@@ -60,7 +62,8 @@ class Alert(models.Model):
     door = models.ForeignKey(Door, models.SET_NULL, null=True)
     # Whom it is about. At a door that is known only once a carer has said.
     resident = models.ForeignKey(Resident, models.CASCADE, null=True, related_name="alerts")
-    outing = models.ForeignKey("Outing", models.SET_NULL, null=True, related_name="alerts")  # that is overdue
+    outing = models.ForeignKey("Outing", models.SET_NULL, null=True, related_name="alerts")  # overdue, or begun alone
+    seen_in = models.ForeignKey("Track", models.SET_NULL, null=True, related_name="+")  # whose name ended a timer
     subject = models.CharField(max_length=500)  # the door's name, or the fault in words
     cause = models.CharField(max_length=60, blank=True)  # set while it lasts, so it makes one alert
     harmless = models.BooleanField(default=False)  # it fired only because its door fires for anyone

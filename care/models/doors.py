@@ -31,7 +31,7 @@ class Passage(models.Model):
     garden = models.BooleanField(default=False)  # a closed garden is part of the home, so the register ignores it
     alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="passages")
     quiet = models.BooleanField(default=False, db_default=False)  # the exit rule found no reason to ring for it
-    mistaken = models.BooleanField(default=False, db_default=False)  # a carer said that nobody left
+    mistaken = models.BooleanField(default=False, db_default=False)  # "nobody left"; the register still counts it
     may_be = models.JSONField(null=True)  # of an arrival: the residents to ask a carer about; null until it is weighed
     listed_in = models.BigIntegerField(db_default=ThisTransaction(), db_index=True)  # as a track's
 

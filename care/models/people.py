@@ -39,6 +39,7 @@ class Resident(models.Model):
     quiet_from = models.TimeField("quiet hours start", default=time(20))
     quiet_until = models.TimeField("quiet hours end", default=time(8))
     snoozed_until = models.DateTimeField(null=True, blank=True)
+    added_at = models.DateTimeField(null=True, default=timezone.now)  # null if that was before it was recorded
     expected_since = models.DateTimeField(default=timezone.now)  # time unseen is counted from here at the earliest
 
     # The authority to hold their biometric data. It is blank once withdrawn.

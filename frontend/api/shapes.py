@@ -43,7 +43,7 @@ class Alert(Struct):
     """`residents` are those whom it is about, or may be."""
 
     id: int
-    kind: Literal["exit", "garden", "overdue", "missing", "unseen", "fault"]
+    kind: Literal["exit", "alone", "garden", "overdue", "missing", "unseen", "fault"]
     at: datetime
     title: str
     detail: str

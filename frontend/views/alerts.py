@@ -36,7 +36,7 @@ def alert_page(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_shown(given):
             if given.resolve(signed_in(request)):
                 return redirect("board")
-            messages.warning(request, "That is recorded. Another resident left too, so this alert stays open.")
+            messages.warning(request, "That is recorded. Someone else left too, so this alert stays open.")
             return redirect("alert", pk)
     audit.note_view(signed_in(request), f"alert {pk}", alert.resident_id)
     context = {

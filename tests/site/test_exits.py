@@ -21,7 +21,7 @@ from simulation.world.rooms import random_room
 from simulation.world.sensor import Sensor
 from simulation.world.stage import Stage
 from simulation.world.tableau import populate
-from tests.site.conftest import ADA, STRANGER, Box, later, sighting, somebody
+from tests.site.conftest import ADA, NOW, STRANGER, Box, later, sighting, somebody
 
 
 @pytest.fixture
@@ -125,9 +125,18 @@ def test_a_passage_that_joins_while_a_worker_is_measuring_keeps_the_alert(box):
 
 def test_a_snoozed_resident_may_leave_for_15_minutes(box):
     actions.snooze_subject(ada := Resident.objects.create(name="Ada"), somebody("carer"))
-    assert box.sees_leave(leaver=Leaver({ada.pk: 1})) is None
+    assert box.sees_leave(leaver=Leaver({ada.pk: 1}), ago_s=NOW) is None
     with later(minutes=16):
-        assert box.sees_leave(leaver=Leaver({ada.pk: 1}))
+        assert box.sees_leave(leaver=Leaver({ada.pk: 1}), ago_s=NOW)
+
+
+def test_a_snooze_does_not_cover_an_earlier_exit_that_is_reported_late(box):
+    actions.snooze_subject(ada := Resident.objects.create(name="Ada"), somebody("carer"))
+    assert box.sees_leave(leaver=Leaver({ada.pk: 1}), ago_s=290)
+
+    Door.objects.update(for_anyone="always")
+    actions.snooze_subject(box.door(), somebody("carer"))
+    assert box.sees_leave(leaver=Leaver({}), ago_s=200)
 
 
 @pytest.mark.parametrize(("rule", "hour", "fires"), [("night", 23, True), ("night", 12, False), ("always", 12, True)])
@@ -142,8 +151,9 @@ def test_a_doors_snooze_covers_strangers_for_15_minutes_and_never_a_resident(box
     box.door(for_anyone="always")
     actions.snooze(box.sees_leave(box.sees_visitor(), ago_s=50), somebody("carer"))
 
-    assert box.sees_leave(box.sees_visitor(), ago_s=40) is None
-    assert box.sees_leave(box.sees(*ADA), ago_s=30)
+    assert box.sees_leave(box.sees_visitor(), ago_s=NOW) is None
+    with later(seconds=10):
+        assert box.sees_leave(box.sees(*ADA), ago_s=NOW)
     with pytest.raises(UserError, match="cannot be snoozed"):
         actions.snooze(box.sees_leave(ago_s=20), somebody("carer"))
     with later(minutes=16):

@@ -56,6 +56,38 @@ def test_her_name_indoors_ends_it(carer, ada, timer, place, rings):
     assert rings_after(11) == rings
 
 
+def test_a_wrong_tap_on_someone_else_does_not_end_it(box, carer, ada, timer):
+    corrections.confirm(sighting("Lounge", camera=box.camera, occupant=8, ago_s=-60), ada, carer)
+    sighting("Lounge", camera=box.camera, occupant=8, resident=ada, ago_s=-90)  # Named through that tap.
+    assert rings_after(11)
+
+
+def test_a_wrong_tap_on_the_leaver_does_not_end_it(box, carer, timer):
+    corrections.confirm(timer.passages.get().track, bea := Resident.objects.create(name="Bea"), carer)
+    sighting("Lounge", camera=box.camera, occupant=8, resident=bea, ago_s=-60)
+    assert rings_after(11)
+
+
+@pytest.mark.parametrize("minutes", [2, 12])
+def test_undo_brings_it_back(carer, ada, timer, minutes):
+    assert rings_after(minutes - 1) == (minutes > 10)
+    with later(minutes=minutes):
+        seen = corrections.seen_just_now(ada, "Lounge", carer)
+    assert not rings_after(minutes + 1)
+    corrections.undo(seen, carer)
+    assert rings_after(minutes + 2) == (minutes > 10)
+    assert rings_after(20)
+
+
+def test_it_comes_back_if_the_sighting_that_ended_it_was_not_her(box, carer, ada, timer):
+    track = sighting("Lounge", camera=box.camera, occupant=8, resident=ada, ago_s=-60)
+    assert not rings_after(11)
+    corrections.confirm(track, ada, carer)
+    assert not rings_after(12)
+    corrections.deny(track, ada, carer)
+    assert rings_after(13)
+
+
 def test_one_of_a_pair_coming_in_does_not_end_it(box, ada):
     box.sees_leave(sighting(camera=box.camera, occupant=7), alone=False)
     with later(minutes=2):

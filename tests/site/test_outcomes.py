@@ -1,14 +1,20 @@
 """Whatever an alert's outcome says is true afterwards."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from datetime import timedelta
+from uuid import UUID
 
 import pytest
+from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from analysis.exit_rule import Leaver
+from care.alerts import outcomes
 from care.alerts.announcing import announce
 from care.doors.roll import read_roll
+from care.intake.events import locked_tracks
 from care.models import Alert, Channel, Delivery, Outing, Passage, Resident, Track
 from care.naming import corrections
 from tests.site.conftest import NOW, later, sighting
@@ -16,7 +22,7 @@ from tests.site.conftest import NOW, later, sighting
 
 @pytest.fixture
 def ada():
-    return Resident.objects.create(name="Ada")
+    return Resident.objects.create(name="Ada", added_at=None)
 
 
 @pytest.fixture
@@ -83,9 +89,62 @@ def test_an_answer_for_one_resident_leaves_the_alert_open_for_another(client, ad
     alert = left(ada, bert := Resident.objects.create(name="Bert"))
 
     assert "stays open" in resolve(alert, "brought_back", ada)
-    assert "names someone else" in resolve(alert, "brought_back", ada)
+    assert "already recorded" in resolve(alert, "brought_back", ada)
+    assert "names someone else" in resolve(alert, "brought_back", Resident.objects.create(name="Cyril"))
     assert (Alert.objects.open().get(), alert.passages.get().track.resident) == (alert, bert)
     assert ada.alerts.get().outcome == "brought_back"
+
+
+@pytest.mark.parametrize(
+    ("outcome", "might_be", "stays_open"),
+    [
+        ("went_out", ["Bea"], True),
+        ("went_out", ["Ada", "Bea"], True),
+        ("went_out", [], False),
+        ("brought_back", ["Bea"], True),
+        ("brought_back", [], True),
+    ],
+)
+def test_an_answer_covers_only_her_and_a_companion_who_is_like_no_resident(
+    ada, left, resolve, outcome, might_be, stays_open
+):
+    alert, ids = left(None, ada), {"Ada": ada.pk, "Bea": Resident.objects.create(name="Bea").pk}
+    if might_be:
+        Track.objects.filter(resident=None).update(certainty="might_be", ranking=[[ids[name], 3] for name in might_be])
+    for _ in range(2):
+        resolve(alert, outcome, ada, usual=(timezone.now() + timedelta(hours=2)).isoformat())
+    assert Alert.objects.open().filter(passages__track__resident=None).count() == stays_open
+    assert ada.alerts.count() == 1
+
+
+def test_a_carer_may_name_a_lone_leaver_whom_the_cameras_took_for_another(ada, left, resolve):
+    alert = left(None)
+    Track.objects.update(certainty="might_be", ranking=[[Resident.objects.create(name="Bea").pk, 3]])
+    resolve(alert, "brought_back", ada)
+    assert (Alert.objects.open().count(), alert.passages.get().track.resident) == (0, ada)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_answer_and_a_worker_do_not_wait_for_each_other(box, carer, monkeypatch):
+    ids, call_visitor = [UUID(int=2), UUID(int=1)], corrections.call_visitor
+    for id in ids:
+        track = Track.objects.create(id=id, camera=box.camera, started_at=timezone.now(), seen_at=timezone.now())
+        alert = box.sees_leave(track, worker=False)
+
+    def work():
+        with closing(connection), transaction.atomic():
+            return len(locked_tracks(ids))
+
+    def call_visitor_as_a_worker_starts(*arguments, **options):
+        call_visitor(*arguments, **options)
+        working.append(pool.submit(work))
+        wait(working, timeout=0.3)
+
+    monkeypatch.setattr(corrections, "call_visitor", call_visitor_as_a_worker_starts)
+    with ThreadPoolExecutor(1) as pool:
+        working = []
+        assert outcomes.resolve(alert, "not_a_resident", "", carer)
+    assert [each.result() for each in working] == [2, 2]
 
 
 @pytest.mark.parametrize("alone", [True, False])
@@ -123,6 +182,6 @@ def test_an_outcome_that_exits_no_longer_offer_still_shows(client, carer, left):
 
 def test_erasing_her_keeps_the_alert_without_her(client, manager, ada, left, resolve):
     client.force_login(manager)
-    resolve(left(None, None), "brought_back", ada, note="Ada was at the gate")
+    resolve(left(None), "brought_back", ada, note="Ada was at the gate")
     client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase"})
     assert Alert.objects.values_list("resident", "note").get() == (None, "")

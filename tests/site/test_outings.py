@@ -15,6 +15,7 @@ from django.utils import timezone
 from analysis.exit_rule import Leaver
 from care.alerts.unseen import check_unseen
 from care.doors import outings
+from care.doors.companions import check_companions
 from care.doors.returns import check_outings
 from care.doors.roll import read_roll
 from care.doors.rulings import judge_exit
@@ -36,7 +37,7 @@ def _in_waking_hours():
 
 @pytest.fixture
 def ada():
-    return Resident.objects.create(name="Ada", unseen_minutes=60)
+    return Resident.objects.create(name="Ada", unseen_minutes=60, added_at=None)
 
 
 @pytest.fixture
@@ -126,6 +127,65 @@ def test_a_companion_may_go_first_only_when_she_is_about_to_go(box, ada, doubtfu
     assert rings(doubtful, 600)
     sighting(resident=ada, camera=box.camera, ago_s=-700)
     assert [rings(doubtful, 700), rings(plainly(ada), 710), rings(doubtful, 720)] == [False, False, True]
+
+
+@pytest.mark.parametrize(("ahead_s", "rang"), [(6, True), (120, False)])
+def test_a_companion_who_went_just_ahead_leaves_no_excuse_for_a_hidden_second(ada, rings, ahead_s, rang):
+    sign_out(ada)
+    assert [rings(Leaver({}), 200 - ahead_s), rings(plainly(ada), 200, alone=False)] == [False, rang]
+
+
+def test_a_companion_who_went_just_ahead_leaves_no_excuse_for_a_tailgater(ada, doubtful, rings):
+    sign_out(ada)
+    assert [rings(Leaver({}), 900), rings(plainly(ada), 906), rings(doubtful, 912)] == [False, False, True]
+
+
+def out_alone_after(**span):
+    with later(**span):
+        check_companions()
+        return Alert.objects.open().filter(kind="alone").count()
+
+
+def test_going_out_alone_raises_one_alert_once_no_companion_can_follow(client, carer, out):
+    assert [out_alone_after(seconds=after_s) for after_s in (25, 45, 50)] == [0, 1, 1]
+    page = board_after(client, hours=5)
+    assert all(words in page for words in ("Ada may have gone out alone", "MAY BE OUT ALONE", "Ada is late back"))
+
+
+@pytest.mark.parametrize(("companion_s", "alerts"), [(-60, 1), (-20, 0), (1, 0), (25, 0), (60, 1)])
+def test_only_someone_who_leaves_close_to_her_is_her_companion(ada, rings, companion_s, alerts):
+    sign_out(ada)
+    for after_s, leaver in sorted({0: plainly(ada), companion_s: Leaver({})}.items()):
+        assert not rings(leaver, 100 + after_s)
+    assert out_alone_after(minutes=5) == alerts
+
+
+def test_two_residents_are_no_companions_for_each_other(ada, bert, rings):
+    sign_out(ada)
+    sign_out(bert)
+    assert [rings(plainly(ada), 0), rings(plainly(bert), 6), out_alone_after(minutes=1)] == [False, False, 2]
+
+
+@pytest.mark.parametrize(("alone", "may_leave_alone"), [(False, False), (True, True)])
+def test_she_is_not_out_alone_if_pushed_or_free_to_go(ada, rings, alone, may_leave_alone):
+    Resident.objects.update(may_leave_alone=may_leave_alone)
+    sign_out(ada)
+    assert (rings(plainly(ada), 0, alone=alone), out_alone_after(minutes=1)) == (False, 0)
+
+
+@pytest.mark.parametrize(("outcome", "still_out"), [("accompanied", True), ("brought_back", False), ("missing", False)])
+def test_an_answer_ends_the_alert_that_she_is_out_alone(client, carer, out, outcome, still_out):
+    assert out_alone_after(minutes=1)
+    with later(minutes=2):
+        client.post(reverse("alert", args=[out.alerts.get().pk]), {"outcome": outcome})
+    assert (out_alone_after(minutes=3), Outing.objects.open().exists()) == (0, still_out)
+
+
+def test_signing_her_in_ends_the_alert_that_she_is_out_alone(carer, ada, out):
+    assert out_alone_after(minutes=1)
+    with later(minutes=2):
+        outings.sign_in(ada, carer)
+    assert not out_alone_after(minutes=3)
 
 
 def test_a_pushed_wheelchair_is_her_and_her_companion(ada, doubtful, rings):
@@ -275,3 +335,4 @@ def test_a_stored_away_becomes_an_outing():
 
     found = {each.resident.name: (each.due_at.year, bool(each.ended_at)) for each in Outing.objects.all()}
     assert found == {"Away": (2099, False), "Back": (2020, True)}
+    assert set(Resident.objects.values_list("added_at", flat=True)) == {None}

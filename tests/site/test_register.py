@@ -55,7 +55,7 @@ def test_an_arrival_on_one_worker_quietens_the_exit_on_another_that_has_restarte
 
 
 def test_an_arrival_counts_though_its_message_comes_late_and_twice(box, ada):
-    Resident.objects.create(name="Bert")
+    Resident.objects.create(name="Bert", added_at=None)
     first, leaver = box.sees(*STRANGER, ago_s=600), box.sees(*STRANGER, ago_s=10)
     for _ in range(2):
         box.sees_arrive(first, ago_s=600)
@@ -63,7 +63,7 @@ def test_an_arrival_counts_though_its_message_comes_late_and_twice(box, ada):
 
 
 def test_while_a_door_is_not_watched_a_resident_who_is_not_enrolled_may_have_come_back(box, ada):
-    Resident.objects.create(name="Bert")
+    Resident.objects.create(name="Bert", added_at=None)
     Gap.objects.create(camera=box.camera, since=timezone.now() - timedelta(hours=2), until=timezone.now())
     restart(box)
     assert box.sees_leave(box.sees_visitor())
@@ -106,7 +106,7 @@ def test_a_visitors_summary_stays_while_they_do_and_their_looks_do_not(box, ada)
 
 
 def test_a_visitor_who_has_left_and_is_forgotten_does_not_make_the_next_one_ring(box, ada):
-    Resident.objects.create(name="Bert")
+    Resident.objects.create(name="Bert", added_at=None)
     assert box.sees_leave(box.sees_visitor()) is None
     with later(hours=1):
         clean_up(box)
