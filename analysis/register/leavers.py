@@ -70,7 +70,8 @@ class Leavers:
                 ratio = math.sqrt(
                     ratio * self._same_or_changed(belief, outfit, last.belief[None], last.outfit[None])[0]
                 )
-                chances = np.max([self._arrival(track, belief, at_s, occupant) for at_s, track in arrivals], 0)
+                first, *again = (self._arrival(track, belief, at_s, occupant) for at_s, track in arrivals)
+                chances = np.max([first, *(CHANGED * each for each in again)], 0)  # Those too may have joined wrongly.
             elif leaving:
                 on_foot = walks and not any(track.seated for track in occupant.summary)
                 pooled = fuse(np.array([belief, occupants.beliefs[row]]), ONE_DAY_SHARED_ERROR)

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -87,10 +88,17 @@ class Whereabouts:
         for person in itertools.compress(self.residents, self.unenrolled):
             if self._roll.seen_s.get(person, math.inf) < before_s:
                 yield self._roll.seen_s[person], False, self.of({person})
+        yield from ((seen_s, True, chances) for at_s, seen_s, chances in self._exits if at_s < before_s)
+
+    @cached_property
+    def _exits(self) -> list[tuple[float, float, Floats]]:
+        """When, when its track was last seen, and who left."""
+        exits = []
         for key, passages in self._occupants.passages.items():
-            for passage in (each for each in passages if not each.inward and each.at_s < before_s):
-                track = self._day.tracks.get(key)
-                yield max(passage.at_s, track.end_s if track else 0), True, self._who_left(track, passage)
+            track = self._day.tracks.get(key)
+            for each in (each for each in passages if not each.inward):
+                exits.append((each.at_s, max(each.at_s, track.end_s if track else 0), self._who_left(track, each)))
+        return exits
 
     def _who_left(self, track: Track | None, passage: Passage) -> Floats:
         """Someone whom nothing explains may be anyone, and above all whoever no camera can name."""
