@@ -1,4 +1,4 @@
-"""The time to describe a look and to match it to the template list, for each method, on one core."""
+"""The time to describe a look, and for the papers' methods to match it to their template list, on one core."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.method import Claim, Entry, describe_all
-from analysis.methods import load_method
+from analysis.methods import DEFAULT_METHOD, load_method
 from capture.offline import subject_tracks
 from evaluation.experiments import METHODS, crossing, people, some_room
 from simulation.home.cast import Mobility
@@ -24,6 +24,8 @@ def mean_ms(call: Callable[[Any], object], items: Sequence[Any]) -> float:
 def measure(name: str, tracks: Sequence[Any]) -> None:
     method = load_method(name)
     print(f"{name}: {mean_ms(method.describe, [look for looks in tracks for look in looks]):.2f} ms to describe a look")
+    if name == DEFAULT_METHOD:  # It compares a look with occupants, which `register` times.
+        return
     described = [descriptors for looks in tracks if (descriptors := describe_all(method, looks)) is not None]
     register, listed = method.register({}), 0
     for size in (500, 5000, 20_000):

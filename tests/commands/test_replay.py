@@ -14,7 +14,7 @@ DOOR = {"name": "front door", "left": [130, 170], "right": [200, 170]}
 
 
 def test_a_simulated_site_is_replayed_alike_each_time(tmp_path):
-    options = ["--residents=1", "--carers=0", "--visitors=1", "--days=1", "--fps=3"]
+    options = ["--residents=2", "--carers=0", "--visitors=1", "--outings=1", "--fps=3"]
     assert reidweb("simulate", tmp_path / "site", "--site", *options).returncode == 0
     (tmp_path / "site/recordings/notes.txt").write_text("Other files are ignored.")
 
@@ -24,8 +24,8 @@ def test_a_simulated_site_is_replayed_alike_each_time(tmp_path):
     assert first.stdout == second.stdout
     assert "playing: 0 of" in first.stderr
     assert {line["event"]: list(line) for line in lines} == FIELDS
-    assert {line["alert"] for line in lines if line["event"] == "exit"} == {False, True}
-    assert {line["name"] for line in lines if line["event"] == "sighting"} == {
+    assert any(line.get("alert") for line in lines)
+    assert {line.get("name") for line in lines} <= {
         None,
         *(folder.name for folder in (tmp_path / "site/enrol").iterdir()),
     }

@@ -60,12 +60,16 @@ def risks_of_coming_and_going(seed, residents=20, visitors=20):
     figures, recordings = [any_figure() for _ in bodies], []
     for inward in (True, False):
         for person in random.permutation(len(bodies)).tolist():
-            track = SeenTrack(1, 0, 3, 4, 12, [(0.5 * n, each) for n, each in enumerate(reading(person, figures[person]))])
+            track = SeenTrack(
+                1, 0, 3, 4, 12, [(0.5 * n, each) for n, each in enumerate(reading(person, figures[person]))]
+            )
             start = datetime.fromtimestamp(2e9 + 30 * len(recordings), UTC)
             passage = SeenPassage(1, "door", Passage(inward, 0.5 if inward else 3), 3)
             recordings.append(Seen(f"{person} {inward}", "hall", start, {1: track}, [passage]))
     events = OfflineHome(method, enrolled, range(residents), True).play(recordings)
-    rulings = {int(each.seen.name.split()[0]): each.ruling for each in events if isinstance(each, Passed) and each.ruling}
+    rulings = {
+        int(each.seen.name.split()[0]): each.ruling for each in events if isinstance(each, Passed) and each.ruling
+    }
     return [rulings[person] for person in range(len(bodies))]
 
 
