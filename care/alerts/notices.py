@@ -47,7 +47,7 @@ def notices(alerts: Iterable[Alert]) -> list[Notice]:
         return []
     passages = Passage.objects.select_related("track", "outing").defer("track__template", "track__silhouette")
     prefetch_related_objects(alerts, Prefetch("passages", passages.order_by("pk")))
-    prefetch_related_objects([alert for alert in alerts if alert.outing_id], "outing")
+    prefetch_related_objects([alert for alert in alerts if alert.outing_id], Prefetch("outing__passage", passages))
     names = resident_names()
     return [_notice(alert, names) for alert in alerts]
 
@@ -80,7 +80,8 @@ def _notice(alert: Alert, names: Names) -> Notice:
         title, detail = f"{name} is late back", f"Due at {at}." + (f" Out with {companion}." if companion else "")
     else:
         title, detail = f"{name} has not been seen", f"No sighting since {at}."
-    return Notice(alert, title, detail, [], [alert.resident_id])
+    leaving = alert.outing.passage if alert.outing else None  # It shows what they went out in.
+    return Notice(alert, title, detail, [leaving.track] if leaving else [], [alert.resident_id])
 
 
 def _of_passages(alert: Alert, names: Names) -> Notice:

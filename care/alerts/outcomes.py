@@ -49,7 +49,7 @@ def resolve(
     with in_turn():
         whole = Alert.objects.open().select_for_update(no_key=True).filter(pk=alert.pk).first()
         if whole is None:
-            raise UserError("This alert was resolved a moment ago, so your note was not added.")
+            raise UserError("This alert was resolved a moment ago, so what you entered was NOT recorded.")
         if outcome in OF_A_RESIDENT and resident is None:
             raise UserError("Choose who it was.")
         locked_tracks(whole.passages.values_list("track", flat=True))  # In the workers' order, before any is corrected.

@@ -46,14 +46,14 @@ def weigh_arrivals(in_doubt: Callable[[Track, Roll], Iterable[int]]) -> None:
 
 
 def unanswered() -> QuerySet[Passage]:
-    """A carer's word on the sighting, given anywhere, is an answer too."""
+    """A carer's word on the sighting, given anywhere, is its answer. So Undo asks it again."""
     return _recent().filter(may_be__0__isnull=False, track__confirmed_by=None, track__hidden=False)
 
 
 def say_resident(arrival: Passage, resident: Resident, by: User) -> None:
     with in_turn():
         if arrival.track.resident != resident or not arrival.track.confirmed_by_id:
-            _close(arrival)
+            _check_open(arrival)
             corrections.confirm(arrival.track, resident, by)
             if resident.outings.filter(ended_at=None, signed_out_at__lt=arrival.at).exists():
                 outings.record_back(resident, by)
@@ -62,7 +62,7 @@ def say_resident(arrival: Passage, resident: Resident, by: User) -> None:
 def say_visitor(arrival: Passage, by: User) -> None:
     with in_turn():
         if not arrival.track.visitor:
-            _close(arrival)
+            _check_open(arrival)
             corrections.call_visitor(arrival.track, by, on_all=True)
 
 
@@ -73,8 +73,8 @@ def say_unsure(arrival: Passage, by: User) -> None:
         push.changed()
 
 
-def _close(arrival: Passage) -> None:
-    if not unanswered().filter(pk=arrival.pk).update(may_be=[]):
+def _check_open(arrival: Passage) -> None:
+    if not unanswered().filter(pk=arrival.pk).exists():
         raise UserError("That question is already closed. To change who it was, open the sighting in the history.")
 
 

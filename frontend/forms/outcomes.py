@@ -26,8 +26,9 @@ class ResolveForm(forms.Form):
     note = forms.CharField(max_length=1000, required=False, widget=forms.Textarea({"rows": 2}))
 
     def __init__(self, notice: Notice, data: Any) -> None:
-        offered = [each for each in outcomes.offered(notice.alert) if each not in outcomes.WITH_PLAN]
-        super().__init__(data, initial={"outcome": offered[0] if len(offered) == 1 else None})
+        every = outcomes.offered(notice.alert)
+        super().__init__(data, initial={"outcome": every[0] if len(every) == 1 else None})
+        offered = [each for each in every if each not in outcomes.WITH_PLAN]
         self.fields["outcome"].choices = [(each, each.label) for each in offered]  # type: ignore[attr-defined]
         self._alert = notice.alert
         _ask_who(self, notice, "If it was a resident.")

@@ -25,7 +25,9 @@ class PlanForm(forms.Form):
         if outing := resident and latest_outing(resident):
             self.initial["companion"] = outing.companion
             if not outing.ended_at:
-                self.initial.update(place=outing.place, away_until=outing.due_at)
+                self.initial.update(
+                    place=outing.place, away_until=outing.due_at if outing.due_at > timezone.now() else None
+                )
 
     @property
     def usual_times(self) -> list[datetime]:

@@ -35,6 +35,7 @@ def alert_page(request: HttpRequest, pk: int) -> HttpResponse:
     if (given := plan_form if planning else form).is_valid():
         with errors_shown(given):
             if given.resolve(signed_in(request)):
+                messages.success(request, f"Recorded: {Alert.Outcome(request.POST['outcome']).label}.")
                 return redirect("board")
             messages.warning(request, "That is recorded. Someone else left too, so this alert stays open.")
             return redirect("alert", pk)

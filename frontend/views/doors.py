@@ -22,7 +22,10 @@ def who_came_in(request: HttpRequest, pk: int) -> HttpResponse:
             arrivals.say_unsure(arrival, by)
         elif (form := CorrectionForm(request.POST)).is_valid():
             arrivals.say_resident(arrival, resident := form.cleaned_data["resident"], by)
-            messages.success(request, f"Thank you. {resident.name} came in.")
+            if resident.outings.filter(ended_at__gt=arrival.at).exists():  # Undo would not sign them out again.
+                messages.success(request, f"Thank you. {resident.name} came in, and is signed in.")
+            else:
+                offer_undo(request, f"Thank you. {resident.name} came in.", arrival.track)
     return back(request)
 
 

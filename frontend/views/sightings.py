@@ -55,7 +55,8 @@ def correct(request: HttpRequest, pk: UUID) -> HttpResponse:
     else:
         say = corrections.deny if "deny" in request.POST else corrections.confirm
         say(track, form.cleaned_data["resident"], by, on_all)
-    offer_undo(request, "Thank you. The history is corrected.", track)
+    reach = "All their sightings in these clothes are" if on_all else "This sighting is"
+    offer_undo(request, f"Thank you. {reach} corrected.", track)
     return back(request)
 
 

@@ -83,7 +83,7 @@ def test_a_second_outcome_does_not_overwrite_the_first(client, carer, box):
     url = reverse("alert", args=[box.sees_leave(worker=False).pk])
     client.post(url, {"outcome": "not_a_resident", "note": "The baker"})
     page = client.post(url, {"outcome": "nobody", "note": "My own note"}).text
-    assert all(words in page for words in ("The baker", "was not added", "My own note"))
+    assert all(words in page for words in ("The baker", "was NOT recorded", "My own note"))
 
 
 @pytest.fixture

@@ -66,6 +66,15 @@ def test_a_visitor_is_taught_to_the_register_and_a_second_answer_changes_nothing
     assert Track.objects.values_list("visitor", "word_on_all").get() == (True, True)
 
 
+@pytest.mark.parametrize("answer", ["visitor", "resident"])
+def test_undo_asks_it_again(client, bert, arrival, asked, answer):
+    assert asked()
+    page = client.post(reverse("who_came_in", args=[arrival.pk]), {answer: bert.pk}, follow=True).text
+    assert ('name="undo"' in page, asked()) == (True, False)
+    client.post(reverse("correct", args=[arrival.track_id]), {"undo": ""})
+    assert asked()
+
+
 def test_not_sure_closes_it_and_teaches_nothing(client, arrival, asked):
     assert asked()
     client.post(reverse("who_came_in", args=[arrival.pk]), {"unsure": ""})
@@ -137,4 +146,4 @@ def test_forty_names_go_in_a_list_and_whoever_is_signed_out_has_a_button(client,
     assert asked(lambda track, roll: roll.residents)
     page = client.get("/").text
     assert (page.count('name="resident" value'), page.count("<option id=")) == (1, 40)
-    assert "39 residents may be out" in page
+    assert "No carer has seen 39 residents lately" in page

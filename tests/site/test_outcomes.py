@@ -82,7 +82,11 @@ def test_missing_stays_on_the_board_and_reaches_the_contact_until_she_is_found(c
         assert "Ada is missing" in client.get("/").text
         assert read_roll().absences[0].until_s == float("inf")
     assert "recorded as missing" in client.post(reverse("away", args=[ada.pk]), {"away_until": "2099-01-01T12:00"}).text
-    assert "MISSING" not in resolve(missing, "back")
+    assert (
+        " checked" not in client.get(reverse("alert", args=[missing.pk])).text
+    )  # One stray tap must not end a search.
+    board = resolve(missing, "back")
+    assert ("MISSING" in board, "Recorded: They are back." in board) == (False, True)
 
 
 def test_an_answer_for_one_resident_leaves_the_alert_open_for_another(client, ada, left, resolve):

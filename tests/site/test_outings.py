@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analysis.exit_rule import Leaver
+from care.alerts.notices import notices
 from care.alerts.unseen import check_unseen
 from care.doors import outings
 from care.doors.companions import check_companions
@@ -150,6 +151,8 @@ def test_going_out_alone_raises_one_alert_once_no_companion_can_follow(client, c
     assert [out_alone_after(seconds=after_s) for after_s in (25, 45, 50)] == [0, 1, 1]
     page = board_after(client, hours=5)
     assert all(words in page for words in ("Ada may have gone out alone", "MAY BE OUT ALONE", "Ada is late back"))
+    with later(hours=5):
+        assert [notice.tracks for notice in notices(Alert.objects.open())] == [[out.passage.track]] * 2
 
 
 @pytest.mark.parametrize(("companion_s", "alerts"), [(-60, 1), (-20, 0), (1, 0), (25, 0), (60, 1)])
