@@ -53,7 +53,8 @@ def import_residents(request: HttpRequest) -> HttpResponse:
     if "confirm" in request.POST:
         previewed = [Listed(*row) for row in request.session.pop(PREVIEWED, [])]
         added = sum(each.new for each in importing.import_residents(previewed, signed_in(request)))
-        messages.success(request, f"Added {added} resident{'s' * (added != 1)}. Next, enrol each of them.")
+        next_step = "Next, enrol each of them. Until then, tap “Seen just now” on the board for each who is indoors."
+        messages.success(request, f"Added {added} resident{'s' * (added != 1)}. {next_step}")
         return redirect("residents")
     form = ImportForm(posted(request), request.FILES or None)
     if form.is_valid():
