@@ -19,6 +19,7 @@ class Absence:
     person: int
     since_s: float
     until_s: float = math.inf
+    signed_in: bool = True  # its end is a carer's tap, which may come before they do
 
 
 @dataclass(frozen=True)

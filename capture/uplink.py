@@ -78,7 +78,7 @@ class Uplink(threading.Thread):
 
     async def _stay_connected(self) -> None:
         reported = ""
-        while True:
+        while not self._over.is_set():  # A link that fails as it is cancelled hides the cancellation.
             try:
                 async with self._server.connect() as socket:
                     log.info("connected to the server")
@@ -134,7 +134,8 @@ class Uplink(threading.Thread):
                 await socket.send(encode(Batch(envelopes)))
             else:
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._work.wait(), 0.5)
+                    async with asyncio.timeout(0.5):  # `wait_for` may swallow a cancellation, and `stop` then hangs.
+                        await self._work.wait()
 
     def _due(self) -> list[messages.Envelope]:
         now_s = time.monotonic()

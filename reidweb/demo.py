@@ -1,7 +1,7 @@
 """The demo: a site of its own, with cameras that it starts itself."""
 
 import secrets
-import time
+import threading
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from simulation.home.rooms import Room
 
 USUAL_PORT = 8000
 LOGIN = "demo"
-START_UP_S = 5  # of the daemons, so that they do not miss the start of the simulated day
 
 
 @dataclass(frozen=True)
@@ -50,26 +49,32 @@ def run_demo(given: Sequence[DemoCamera], port: int | None) -> None:
     """With no cameras given, it plays the simulated home."""
     site, password = SiteFolder(), secrets.token_urlsafe(12)
     clear_up(site)
+    cue = site.run / "day-began"
     address = Address(LOOPBACK, _usual_or_any_port() if port is None else free_port(LOOPBACK, port))
 
     def prepare() -> list[Program]:
         from care.demo import prepare_demo
 
         tokens = prepare_demo([camera.name for camera in given] or list(Room), LOGIN, password)
-        cameras = given or _simulated_cameras()
+        cameras = given or _simulated_cameras(cue)
         return [_daemon(site, address, *each) for each in enumerate(zip(cameras, tokens, strict=True), 1)]
 
     def announce() -> None:
         print(f"Address:  {address}\nUsername: {LOGIN}\nPassword: {password}\nCtrl-C stops it.")
+        if not given:
+            from reidweb.demo_home import begin_the_day
+
+            threading.Thread(target=begin_the_day, args=[cue], daemon=True).start()
 
     run_site(site, address, prepare, announce)
 
 
-def _simulated_cameras() -> list[DemoCamera]:
+def _simulated_cameras(cue: Path) -> list[DemoCamera]:
     from reidweb.demo_home import furnish
 
     furnish()
-    return [DemoCamera(room, [f"--simulated={room}", f"--day-began={time.time() + START_UP_S}"]) for room in Room]
+    cue.unlink(missing_ok=True)
+    return [DemoCamera(room, [f"--simulated={room}", f"--cue={cue}"]) for room in Room]
 
 
 def _usual_or_any_port() -> int:

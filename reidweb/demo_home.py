@@ -1,11 +1,15 @@
 """Set the demo up as an installer and a manager would set up the simulated home. It never reads the ground truth."""
 
 import sys
+import time
+from pathlib import Path
 
 from django.conf import settings
+from django.db import connection
 from django.utils import timezone
 
 from analysis.methods import load_method
+from care.cameras.status import camera_faults
 from care.demo import consenting
 from care.models import Camera, Door, Resident, Site, Track
 from care.residents.enrolment_recordings import enrol_from
@@ -31,3 +35,12 @@ def furnish() -> None:
         resident.room, resident.simulated = str(number), True
         resident.cannot_walk = member.mobility == Mobility.WHEELCHAIR
         enrol_from(home.enrolment(member), resident, load_method(settings.METHOD, settings.PROTOTYPES), True)
+
+
+def begin_the_day(cue: Path) -> None:
+    """Once every camera and a worker are working, or the first visitor would come in unseen."""
+    began = timezone.now()
+    while (site := Site.get()).pulse_at is None or site.pulse_at < began or any(camera_faults(site).values()):
+        time.sleep(0.2)
+    connection.close()
+    cue.touch()

@@ -87,9 +87,9 @@ class Leavers:
     def _arrival(self, track: Track, later: Belief, at_s: float, occupant: Occupant | None) -> Floats:
         """For someone who came in, and was `later` read again: a stranger, staff, or a resident who was out."""
         where, walks = self._where, not track.seated
-        belief = later if later is track.belief else fuse(np.array([track.belief, later]), ONE_DAY_SHARED_ERROR)
-        fits, staff = self._fits(belief, walks)
-        fits += track.merged * CHANGED * ~where.unenrolled  # The body may be that of whoever brought them.
+        # In company the body may be partly someone else's, so the later reading then stands alone.
+        alone = later is track.belief or track.merged
+        fits, staff = self._fits(later if alone else fuse(np.array([track.belief, later]), ONE_DAY_SHARED_ERROR), walks)
         called_visitor = any(word.visitor for word in (occupant.words if occupant else [track.word]))
         unknown = where.unenrolled & ~(self._cannot_walk & walks)
         fits += unknown * (where.came_back_unnoticed(at_s) if called_visitor else 1)

@@ -68,7 +68,8 @@ class Whereabouts:
         return np.array([float(person in people) for person in self.residents])
 
     def _absences(self, at_s: float) -> Iterator[Absence]:
-        return (each for each in self._roll.absences if each.since_s <= at_s <= each.until_s + SIGNED_IN_EARLY_S)
+        absences = self._roll.absences
+        return (each for each in absences if each.since_s <= at_s <= each.until_s + SIGNED_IN_EARLY_S * each.signed_in)
 
     def _seen_to_return(self, absence: Absence, before_s: float) -> bool:
         """Whether their absence has ended, and a carer has picked out their arrival."""

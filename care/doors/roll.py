@@ -7,7 +7,6 @@ from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from analysis.exit_rule import Absence, Roll
-from analysis.register.whereabouts import SIGNED_IN_EARLY_S
 from care.doors import snoozes
 from care.models import Alert, Outing, Passage, Resident, Template, Track
 
@@ -52,9 +51,9 @@ def _before_moving_in(lately: datetime) -> list[Absence]:
         *((id, at + MOVES_IN_WITHIN) for id, at in added.items() if at and at + MOVES_IN_WITHIN < timezone.now()),
     ]
     until_s = dict.fromkeys(added, math.inf)
-    for id, at in signs:  # The register allows for being signed in early, but none of these signs can come early.
-        until_s[id] = min(until_s[id], at.timestamp() - SIGNED_IN_EARLY_S)
-    return [Absence(id, -math.inf, until) for id, until in until_s.items()]
+    for id, at in signs:
+        until_s[id] = min(until_s[id], at.timestamp())
+    return [Absence(id, -math.inf, until, signed_in=False) for id, until in until_s.items()]
 
 
 def _seen_indoors(lately: datetime) -> QuerySet[Track]:

@@ -12,7 +12,7 @@ REPEAT_UNCLAIMED = timedelta(seconds=60)
 ESCALATE_AFTER = timedelta(minutes=3)
 REPEAT_CLAIMED = timedelta(minutes=5)
 REPEAT_MISSING = timedelta(hours=1)  # a search takes hours, and must not drown other alerts
-LATE = timedelta(seconds=15)
+LATE = timedelta(seconds=30)  # a box may wait 20 s to be sure that someone hidden at a door has gone
 
 
 class AlertManager(models.Manager["Alert"]):

@@ -11,7 +11,7 @@ REASONS = {
     "shape": ("Their height and build match.", "Their height and build do not match well."),
     "outfit": ("They wear what this resident has worn today.", "They do not wear what this resident has worn today."),
     "linked": ("Other sightings in the same clothes match.", ""),
-    "building": ("", "This resident may be somewhere else, or have looked different today."),
+    "building": ("", "Against that, this resident seems to have been seen elsewhere, or in other clothes."),
 }
 
 Names = Mapping[int, str]

@@ -67,7 +67,9 @@ def _overlap(one: Track, other: Track) -> bool:
 def enrol(resident: Resident, tracks: Sequence[Track], by: User) -> None:
     """Saves the resident if they are new."""
     with transaction.atomic():
-        tracks = list(Track.objects.light().filter(id__in=[t.id for t in tracks]).select_for_update(no_key=True))
+        tracks = list(
+            Track.objects.light().filter(id__in=[t.id for t in tracks]).order_by("id").select_for_update(no_key=True)
+        )
         if Template.objects.filter(source__in=tracks, learned=False).exists():
             raise UserError("Someone is already enrolled from this sighting.")
         Template.objects.filter(source__in=tracks).delete()

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("recording", type=Path, nargs="?", help="default: a camera")
     parser.add_argument("--camera", default="auto", metavar="KIND[:SERIAL]", help="default: the one that is plugged in")
     parser.add_argument("--simulated", choices=list(map(str, Room)), help="play one camera of the simulated home")
-    parser.add_argument("--day-began", type=float, default=time.time(), metavar="UNIX_TIME", help="for --simulated")
+    parser.add_argument("--cue", type=Path, metavar="FILE", help="the simulated day begins when this is written")
     parser.add_argument("--loop", action="store_true", help="play the recording again and again")
     parser.add_argument("--server", default="http://127.0.0.1:8000", metavar="URL")
     parser.add_argument("--authority", default="", metavar="CODE", help="the site's own, from the camera's page")
@@ -73,7 +73,12 @@ def _frames(arguments: Namespace, on_fault: Callable[[str], None]) -> Iterable["
     if arguments.simulated:
         from simulation.home.day import Home
 
-        return Home().live(Room(arguments.simulated), arguments.day_began)
+        cue, now_s = arguments.cue, time.time()
+
+        def began_unix_s() -> float | None:
+            return now_s if cue is None else cue.stat().st_mtime if cue.exists() else None
+
+        return Home().live(Room(arguments.simulated), began_unix_s)
     from capture.cameras.live import LiveCamera
 
     return LiveCamera(arguments.camera, on_fault).frames()

@@ -1,7 +1,7 @@
 """A home on one day: its people, its plan, and what each camera films."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -81,11 +81,20 @@ class Home:
             build_stage(Room.HALL, self.seed, False, self.shrink), actors_at, seconds, ENROLMENT_FPS, member.seed[1]
         )
 
-    def live(self, room: Room, began_unix_s: float, fps: float = 10) -> Iterator[Frame]:
-        """In step with the clock, and so with the other cameras. A frame that there is no time for is skipped."""
-        film, origin_s, number = self.film(room, fps), time.monotonic() - (time.time() - began_unix_s), -1
+    def live(self, room: Room, began_unix_s: Callable[[], float | None], fps: float = 10) -> Iterator[Frame]:
+        """In step with the clock, and so with the other cameras. A frame that there is no time for is skipped.
+
+        The room is empty until there is a time at which the day began.
+        """
+        film, waited = self.film(room, fps), 0
+        leaves = film.moving_at(0) if film.moving_at else []
+        empty = replace(film, actors_at=lambda _: [], moving_at=lambda _: leaves)
+        while (began_s := began_unix_s()) is None:
+            yield replace(empty.shot(waited := waited + 1).frame, time_s=time.monotonic())
+            time.sleep(1 / fps)
+        origin_s, number = time.monotonic() - (time.time() - began_s), -1
         while True:
             number = max(number + 1, int((time.monotonic() - origin_s) * fps))
             time.sleep(max(0, origin_s + number / fps - time.monotonic()))
             lap, within = divmod(number, round(self.seconds * fps))
-            yield replace(film.shot(within).frame, time_s=number / fps + lap * self.seconds)
+            yield replace(film.shot(within).frame, time_s=origin_s + number / fps + lap * self.seconds)

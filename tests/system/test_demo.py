@@ -12,10 +12,6 @@ from benchmarks.sites import running
 from tests.support import DATA, ROOT, error_line, eventually, needs_shared_data, reidweb
 from tests.system.driving import log_in
 
-# The simulated day does not wait for its cameras, and on a busy computer they would miss the visitor's arrival.
-HEAD_START = (
-    "import runpy, reidweb.demo as demo; demo.START_UP_S = 30; runpy.run_module('reidweb', run_name='__main__')"
-)
 PASSAGES = """SELECT way, cancelled, t.resident_id IS NOT NULL FROM care_passage p JOIN care_track t ON t.id = track_id
 LEFT JOIN care_alert a ON a.id = alert_id ORDER BY p.at"""
 
@@ -66,7 +62,7 @@ def test_real_recordings_reach_the_browser_and_someone_is_enrolled(page, tmp_pat
 
 
 def test_the_simulated_home_names_residents_lets_a_visitor_go_and_rings_for_a_resident(page, tmp_path):
-    with running(tmp_path, "demo", stop=signal.SIGINT, program=[sys.executable, "-c", HEAD_START]) as site:
+    with running(tmp_path, "demo", stop=signal.SIGINT) as site:
         log_in(page, site.address, site.username, site.password)
         expect(page.get_by_text("This home is simulated")).to_be_visible()
         expect(page.locator("#residents > li")).to_have_count(8)
