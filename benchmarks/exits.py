@@ -12,9 +12,10 @@ from simulation.site.site import SimulatedSite
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[41, 42])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[42, 46])
     parser.add_argument("--days", type=int, default=3)
     parser.add_argument("--outings", type=int, default=6, help="residents who go out, each day")
+    parser.add_argument("--away", type=int, default=1, help="residents who are out when a day begins")
     parser.add_argument("--walks", type=int, default=3, help="of each resident past an indoor camera, each day")
     parser.add_argument("--shrink", type=int, default=1, help="2 halves the cameras' width and height")
     given = vars(parser.parse_args())

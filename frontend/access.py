@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 
 from care.models import User
+from frontend.once import once
 
 View = Callable[..., HttpResponseBase]
 Role = User.Role
@@ -25,7 +26,7 @@ def _only(*roles: Role) -> Callable[[View], View]:
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if signed_in(request).role not in roles:
                 raise PermissionDenied
-            return view(request, **arguments)
+            return once(request, lambda: view(request, **arguments))
 
         return guarded
 

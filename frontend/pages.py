@@ -1,6 +1,6 @@
 """What many views share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,6 +30,13 @@ def errors_shown(where: forms.BaseForm | HttpRequest) -> Iterator[None]:
 
 def form_page(request: HttpRequest, title: str, form: forms.BaseForm, button: str, **context: Any) -> HttpResponse:
     return render(request, "form.html", {"title": title, "form": form, "button": button, **context})
+
+
+def confirmation_page(
+    request: HttpRequest, question: str, losses: Iterable[str], button: str, **context: Any
+) -> HttpResponse:
+    """Whatever cannot be undone says what will go, and asks. The answer is a POST to this address with `sure`."""
+    return render(request, "confirm.html", {"title": question, "losses": losses, "button": button, **context})
 
 
 def back(request: HttpRequest) -> HttpResponse:

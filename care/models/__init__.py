@@ -6,6 +6,7 @@ from care.models.doors import Lingering, Opening, Passage
 from care.models.outings import Outing
 from care.models.people import Description, Resident, Template, Upload
 from care.models.site import Hold, Site
+from care.models.submissions import Submission
 from care.models.tracks import Look, Position, Track
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Position",
     "Resident",
     "Site",
+    "Submission",
     "Template",
     "Track",
     "Upload",

@@ -10,6 +10,12 @@ class User(AbstractUser):
         INSTALLER = "installer"
 
     role = models.CharField(max_length=10, choices=Role, default=Role.CARER)
+    times_disabled = models.PositiveIntegerField(default=0, db_default=0)
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        """Django ends a session when this changes, so enabling a login again does not revive its old ones."""
+        of_password: str = super()._get_session_auth_hash(secret)  # type: ignore[misc]
+        return f"{of_password}{self.times_disabled or ''}"
 
     @property
     def is_manager(self) -> bool:
@@ -37,11 +43,12 @@ class ApiToken(models.Model):
 
 
 class AuditEntry(models.Model):
-    """Its text never holds a resident's name, so that an erasure leaves the trail whole."""
+    """Only its detail may name the resident, so that an erasure, which clears that, leaves the trail whole."""
 
     at = models.DateTimeField(default=timezone.now, db_index=True)
     who = models.CharField(max_length=160)
     action = models.CharField(max_length=400)
+    detail = models.TextField(default="", db_default="")  # such as old and new values
     resident = models.ForeignKey("Resident", models.SET_NULL, null=True, related_name="audit_entries")
 
     def __str__(self) -> str:

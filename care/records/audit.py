@@ -13,8 +13,8 @@ COMMAND_LINE = "the command line"
 Actor = User | str
 
 
-def note(who: Actor, action: str, resident: Resident | int | None = None) -> None:
-    AuditEntry.objects.create(who=str(who), action=action[:400], resident_id=_id(resident))
+def note(who: Actor, action: str, resident: Resident | int | None = None, detail: str = "") -> None:
+    AuditEntry.objects.create(who=str(who), action=action[:400], resident_id=_id(resident), detail=detail)
 
 
 def note_view(who: Actor, what: str, resident: Resident | int | None = None) -> None:

@@ -24,6 +24,7 @@ from care.models import (
     Passage,
     Position,
     Site,
+    Submission,
     Track,
 )
 
@@ -38,6 +39,7 @@ def clean_up(needed: Callable[[UUID], bool] = lambda track: False) -> None:
     _forget_history(now - timedelta(days=site.sighting_days))
     _delete_some(AuditEntry.objects.filter(at__lt=now - timedelta(days=site.audit_months * 365 / 12)))
     Session.objects.filter(expire_date__lt=now).delete()
+    Submission.forget_old()
     for backup in settings.AUTOMATIC_BACKUPS.glob("before-*.zip"):
         if backup.stat().st_mtime < (now - AUTOMATIC_BACKUP_LIFE).timestamp():
             backup.unlink()

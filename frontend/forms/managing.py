@@ -3,18 +3,9 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
-from care import UserError
-from care.alerts.transports import TRANSPORTS
-from care.models import ApiToken, Channel, Door, Hold, Site, User
-from frontend.forms import MomentField
-
-
-def check_address(kind: str, url: str) -> str:
-    try:
-        TRANSPORTS[kind].check(url)
-    except (UserError, ValueError) as error:
-        raise forms.ValidationError(str(error)) from error
-    return url
+from care.models import ApiToken, Channel, Door, Site, User
+from frontend.forms.channels import check_address
+from frontend.forms.editing import EditForm
 
 
 class FirstManagerForm(UserCreationForm):  # type: ignore[type-arg]
@@ -50,7 +41,7 @@ class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
         fields = ("username", "role")
 
 
-class UserForm(forms.ModelForm):  # type: ignore[type-arg]
+class UserForm(EditForm):
     class Meta:
         model = User
         fields = ("role", "is_active")
@@ -58,42 +49,14 @@ class UserForm(forms.ModelForm):  # type: ignore[type-arg]
         help_texts = {"is_active": "Turning this off also closes their open pages."}
 
 
-class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
+class SiteForm(EditForm):
+    secret = ("heartbeat_url",)
     heartbeat_url = Site._meta.get_field("heartbeat_url").formfield(assume_scheme="https")
 
     class Meta:
         model = Site
         retention = ("stranger_minutes", "look_hours", "sighting_days", "audit_months")
         fields = ("name", "contact", "unseen_minutes", *retention, "heartbeat_url")
-
-
-class HoldForm(forms.ModelForm):  # type: ignore[type-arg]
-    since, until = MomentField(label="From"), MomentField(label="To")
-
-    class Meta:
-        model = Hold
-        fields = ("reason", "since", "until")
-
-    def clean(self) -> dict[str, Any]:
-        if not self.errors and self.cleaned_data["since"] > self.cleaned_data["until"]:
-            self.add_error("until", "This is before the start.")
-        return self.cleaned_data
-
-
-class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
-    class Meta:
-        model = Channel
-        fields = ("name", "kind", "url", "escalation", "chime")
-        help_texts = {"url": "Such as ntfy://server/topic?priority=max, https://server/hook or mqtt://server/topic."}
-
-    def clean_url(self) -> str:
-        url: str = self.cleaned_data["url"]
-        return check_address(self.cleaned_data["kind"], url) if "kind" in self.cleaned_data else url
-
-    def clean_chime(self) -> bool:
-        if self.cleaned_data["chime"] and self.cleaned_data.get("kind") == Channel.Kind.APPRISE:
-            raise forms.ValidationError("A chime needs a webhook or MQTT.")
-        return bool(self.cleaned_data["chime"])
 
 
 class KeypadDoorField(forms.ModelChoiceField):  # type: ignore[type-arg]
@@ -112,3 +75,4 @@ class ApiTokenForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = ApiToken
         fields = ("name", "door")
+        error_messages = {"name": {"unique": "That system has a token already. Revoke it, or use another name."}}

@@ -99,10 +99,6 @@ class RecordingForm(forms.Form):
     despite_likeness = forms.BooleanField(required=False, label="Enrol even if they look like someone already enrolled")
 
 
-class SeenForm(forms.Form):
-    place = forms.CharField(max_length=80, label="Somewhere else")
-
-
 class ImportForm(forms.Form):
     file = forms.FileField(label="CSV or .xlsx file", help_text="It needs the heading “Name”, and may have “Room”.")
 

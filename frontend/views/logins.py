@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from axes.utils import reset as lift_lockout
 from django.contrib import auth, messages
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.views import LoginView
@@ -76,8 +77,9 @@ def edit_user(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_shown(form):
             if user == request.user and form.has_changed():
                 raise UserError("Ask another manager to change your own login, so that one is always left.")
-            form.save()
-            audit.note(signed_in(request), f"Set {user} to {user.role}, {'enabled' if user.is_active else 'disabled'}")
+            user.times_disabled += not user.is_active
+            if changes := form.save_changes("times_disabled"):
+                audit.note(signed_in(request), f"Changed the login {user}", detail=changes)
             return redirect("users")
     return form_page(request, str(user), form, "Save", links=[("user_password", "Set a new password")], pk=pk)
 
@@ -88,5 +90,8 @@ def user_password(request: HttpRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         return form_page(request, f"A new password for {user}", form, "Set it")
     form.save()
+    lift_lockout(username=user.username)
+    if user == request.user:
+        auth.update_session_auth_hash(request, user)
     audit.note(signed_in(request), f"Set a new password for {user}")
     return redirect("users")

@@ -21,8 +21,8 @@ from care.records.finding import Finding
 from care.records.history import rooms
 from frontend.access import signed_in
 from frontend.context import open_notices
-from frontend.forms.residents import SeenForm
 from frontend.forms.searches import DayForm, FindForm
+from frontend.forms.sightings import SeenForm
 from frontend.pages import back, posted
 from frontend.views.sightings import offer_undo
 

@@ -18,18 +18,21 @@ PAGES = [
         {"nobody", *ROLES},
         "login set_up health_endpoint phone authority service_worker acknowledge api openapi api_call api_opening",
     ),
-    (ROLES, "board notices logout password"),
+    (ROLES, "board notices duty logout password"),
     (
         {"carer", "manager"},
-        "rooms alerts alert act_on_alert duty desk history sighting correct track_picture look_picture "
+        "rooms alerts alert act_on_alert desk history sighting correct track_picture look_picture "
         "resident seen away snooze find sheet photograph is_back who_came_in garden_timer",
     ),
-    ({"installer", "manager"}, "cameras add_camera camera_setup camera_token remove_camera exit health"),
+    (
+        {"installer", "manager"},
+        "cameras add_camera camera_setup camera_token remove_camera exit health channels channel",
+    ),
     (
         {"manager"},
         "camera camera_colour history_csv residents add_resident import_residents edit_resident export_resident "
         "erase_resident enrol guide enrol_recording enrol_sighting this_is_me manage settings holds release_hold "
-        "channels channel api_tokens revoke_api_token audit users edit_user user_password",
+        "api_tokens revoke_api_token audit users edit_user user_password",
     ),
 ]
 ALLOWED = {name: who for who, names in PAGES for name in names.split()}

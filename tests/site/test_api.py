@@ -36,7 +36,7 @@ def test_last_seen_never_looks_safe_when_it_is_not(get, box):
 
 def test_it_needs_a_living_token_and_a_login_is_not_one(client, get):
     assert (get("residents/").status_code, client.get("/api/v1/residents/").status_code) == (200, 401)
-    client.post(reverse("revoke_api_token", args=[ApiToken.objects.get().pk]))
+    client.post(reverse("revoke_api_token", args=[ApiToken.objects.get().pk]), {"sure": ""})
     assert get("residents/").status_code == 401
 
 

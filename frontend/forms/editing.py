@@ -1,0 +1,70 @@
+"""Editing a row from a page that may be old."""
+
+from datetime import date, time
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+
+class EditForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Its page sends back what it showed. Only what was changed there is saved, and never over a change unseen."""
+
+    secret: tuple[str, ...] = ()  # fields whose values stay out of the audit trail
+
+    def __init__(self, data: QueryDict | None, files: Any = None, **options: Any) -> None:
+        self._merged = QueryDict(mutable=True) if data is None else data.copy()
+        super().__init__(None if data is None else self._merged, files, **options)
+        self._stored = [field.name for field in self.instance._meta.fields if field.name in self.fields]
+        self._clashes: list[forms.BoundField] = []
+        for name in self._stored:
+            self.fields[name].show_hidden_initial = True
+            if self.is_bound:
+                self._merge(self[name])
+
+    def _merge(self, bound: forms.BoundField) -> None:
+        field = bound.field
+        now = field.hidden_widget().format_value(field.prepare_value(bound.initial)) or ""
+        shown = self._merged.get(bound.html_initial_name, now)
+        if shown != now:
+            if not _differs(field, shown, bound.data):
+                self._merged[bound.html_name] = now
+            elif _differs(field, now, bound.data):
+                self._clashes.append(bound)
+        self._merged[bound.html_initial_name] = now
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        for bound in self._clashes:
+            to = "" if bound.name in self.secret else f" to “{_in_words(bound.field, bound.initial)}”"
+            self.add_error(bound.name, f"Someone changed this{to} after the page was opened. Save again to replace it.")
+
+    def save_changes(self, *also: str) -> str:
+        """`also` names columns that the caller has set. Returns the old and new values, for the audit trail."""
+        changed = [self[name] for name in self.changed_data if name in self._stored]
+        self.instance.save(update_fields=[*(bound.name for bound in changed), *also])
+        return "; ".join(f"{bound.label}: {self._change(bound)}" for bound in changed)
+
+    def _change(self, bound: forms.BoundField) -> str:
+        if bound.name in self.secret:
+            return "changed"
+        return " → ".join(_in_words(bound.field, each) for each in (bound.initial, self.cleaned_data[bound.name]))
+
+
+def _differs(field: forms.Field, text: str, typed: Any) -> bool:
+    try:
+        return field.has_changed(field.to_python(text), typed)
+    except forms.ValidationError:
+        return True
+
+
+def _in_words(field: forms.Field, value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, time):
+        return f"{value:%H:%M}"
+    if isinstance(value, date):
+        return f"{value.day} {value:%b %Y}"
+    if value in field.empty_values:
+        return "empty"
+    return str(dict(getattr(field, "choices", ())).get(field.prepare_value(value), value))
