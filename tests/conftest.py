@@ -1,14 +1,16 @@
 """The tests run on the product's own PostgreSQL and Valkey, in a data folder that is thrown away."""
 
 import os
+import re
 import tempfile
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from reidweb.commands import PROCESS_ENVIRONMENT
-from reidweb.config import read_config
+from reidweb.config import IS_ROOT, read_config
 from reidweb.folders import SiteFolder
 from reidweb.services.programs import programs_folder
 
@@ -44,8 +46,18 @@ def pytest_collection_modifyitems(config, items):
     items.sort(
         key=lambda item: item.path.parent.name != "system"
     )  # The slowest first, so that both cores end together.
-    if not config.getoption("--long"):
-        items[:] = [item for item in items if not item.get_closest_marker("long")]
+    for item in items:
+        if item.get_closest_marker("long") and not (config.getoption("--long") and IS_ROOT):
+            item.add_marker(pytest.mark.skip("The long faults were not run. To run them: sudo ./scripts/test --long"))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_terminal_summary(terminalreporter):
+    yield
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    terminalreporter.section("skipped" if reasons else "nothing was skipped")
+    for reason, count in sorted(reasons.items()):
+        terminalreporter.line(f"{count:4}  {reason.removeprefix('Skipped: ')}")
 
 
 def pytest_unconfigure(config):
@@ -64,9 +76,11 @@ def django_db_modify_db_settings():
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("CI") and "shared data" not in str(report.longrepr):
+    if report.skipped and os.environ.get("CI") and not re.search("shared data|--long", str(report.longrepr)):
         report.outcome = "failed"
-        report.longrepr = f"In CI, only a test that needs the shared data may be skipped: {report.longrepr}"
+        report.longrepr = (
+            f"In CI, only long tests and those that need the shared data may be skipped: {report.longrepr}"
+        )
     return report
 
 

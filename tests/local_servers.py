@@ -2,7 +2,6 @@
 
 import base64
 import os
-import shutil
 import socket
 import subprocess
 import threading
@@ -10,11 +9,11 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import http_ece
-import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from reidweb.services.site import free_port
+from tests.needs import need
 from tests.support import eventually
 
 
@@ -42,7 +41,7 @@ def web_server():
 
 @contextmanager
 def mosquitto():
-    program = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin") or pytest.skip("no Mosquitto")
+    program = need("mosquitto")
     port = free_port("127.0.0.1", 0)
 
     def listening():

@@ -12,7 +12,7 @@ from analysis.method import Entry
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 
-needs_shared_data = pytest.mark.skipif(not DATA.is_dir(), reason="the shared data sets are not in ../shared/data")
+needs_shared_data = pytest.mark.skipif(not DATA.is_dir(), reason="The shared data sets are not in ../shared/data")
 
 
 def reidweb(*arguments, env=None, stdin=""):

@@ -1,6 +1,5 @@
 import ctypes
 import os
-import shutil
 import subprocess
 import sys
 from types import SimpleNamespace as Thing
@@ -11,6 +10,7 @@ import pytest
 from capture.cameras import CameraFault, kinect1, kinect2, orbbec, realsense
 from capture.playback import open_recording
 from tests.cameras import fakes
+from tests.needs import need
 from tests.support import ROOT, json_lines, reidweb
 
 
@@ -78,10 +78,10 @@ def test_kinect1_asks_a_real_library_for_registered_depth(monkeypatch):
         next(pictures)
 
 
-@pytest.mark.skipif(not shutil.which("fakenect"), reason="fakenect is not installed (Debian: libfreenect-bin)")
 def test_kinect1_is_recorded_from_fakenect_and_its_person_is_found(tmp_path):
     from tests.scenery import TOWARD_CAMERA, bare_stage, filmed, somebody, walking
 
+    fakenect = need("fakenect")
     names, (slope, intercept) = [], kinect1.RAW_TO_INVERSE_M
     film = filmed(bare_stage(shrink=1, lit=False), [walking(somebody(1, 1.75), TOWARD_CAMERA)])
     for frame in film.frames():
@@ -91,7 +91,7 @@ def test_kinect1_is_recorded_from_fakenect_and_its_person_is_found(tmp_path):
     (tmp_path / "INDEX.txt").write_text("\n".join(names * 3) + "\n")
 
     record = [sys.executable, ROOT / "manage.py", "record", tmp_path / "out", "--camera", "kinect1", "--seconds", "1"]
-    subprocess.run(["fakenect", tmp_path, *record], check=True, env=os.environ)
+    subprocess.run([fakenect, tmp_path, *record], check=True, env=os.environ)
 
     first, true = next(open_recording(tmp_path / "out").frames()).depth_mm, film.shot(0).frame.depth_mm
     assert np.array_equal(first > 0, true > 0)
@@ -101,7 +101,9 @@ def test_kinect1_is_recorded_from_fakenect_and_its_person_is_found(tmp_path):
 
 
 def test_realsense_plays_its_own_recording(tmp_path):
-    rs = pytest.importorskip("pyrealsense2")
+    need("pyrealsense2")
+    import pyrealsense2 as rs
+
     path, (depth_mm, colour) = tmp_path / "room.db3", fakes.scene((480, 640))
     device, lens = rs.software_device(), rs.intrinsics()
     lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy = 640, 480, 385, 385, 320, 240

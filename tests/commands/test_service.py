@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from tests.needs import need
 from tests.support import error_line, reidweb
 
 
@@ -12,7 +13,7 @@ def test_systemd_accepts_each_unit_and_secrets_stay_out_of_it(tmp_path, command)
     result = reidweb("install-service", "--to", tmp_path, *command, env={"REIDWEB_TOKEN": 'a.se"cret'})
     (unit,), (settings,) = tmp_path.glob("*.service"), tmp_path.glob("*.env")
 
-    verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    verified = subprocess.run([need("systemd-analyze"), "verify", unit], capture_output=True, text=True)
 
     assert (result.stdout.strip(), verified.returncode) == (str(unit), 0), verified.stderr
     assert unit.name not in verified.stderr

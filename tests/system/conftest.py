@@ -1,10 +1,10 @@
 import os
-import shutil
 from contextlib import contextmanager
 
 import pytest
 
 from benchmarks.sites import running
+from tests.needs import need
 
 pytest.register_assert_rewrite("tests.system.driving")
 
@@ -21,7 +21,7 @@ def browsers(tmp_path):
     """Opens a browser of its own for each person. Its certificates are those in `tmp_path`, and are checked."""
     from playwright.sync_api import expect, sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not installed")
+    chromium = need("chromium")
     expect.set_options(timeout=90_000)
     errors = []
 

@@ -13,6 +13,7 @@ from playwright.sync_api import Error, expect
 from benchmarks.sites import running
 from capture.server import Server
 from tests.local_servers import Phone, web_server
+from tests.needs import need
 from tests.scenery import bare_stage, filmed, somebody, walking
 from tests.support import eventually
 from tests.system.driving import PASSWORD, Person, daemon, log_in
@@ -28,6 +29,7 @@ window.OscillatorNode = class extends OscillatorNode { start(at) { notes++; supe
 
 
 def test_a_home_is_set_up_and_a_resident_who_leaves_is_found(browsers, tmp_path):
+    need("certutil")
     filmed(bare_stage(), [walking(somebody(4, 1.45), ROUND_AND_OUT)]).write(tmp_path / "walk", "Hall")
     with running(tmp_path / "data", "up", "--network=localhost", env={"REIDWEB_WORKERS": "1"}) as site:
         trust_the_authority(site, browsers, tmp_path)
