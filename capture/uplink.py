@@ -25,6 +25,7 @@ MAX_UNANSWERED = 4 * messages.MAX_BATCH
 BACKLOG_BATCH = 16  # a worker that has begun one keeps live looks waiting
 BATCH_BYTES = 1 << 20
 TIDY_EVERY_S = 60.0
+STOP_WAIT_S = 5.0
 
 
 class Uplink(threading.Thread):
@@ -58,7 +59,7 @@ class Uplink(threading.Thread):
 
     def stop(self) -> None:
         self._loop.call_soon_threadsafe(self._over.set)
-        self.join()
+        self.join(STOP_WAIT_S)  # Whatever the link does, the process must end. All that matters is in the spool.
 
     def run(self) -> None:
         self._loop.run_until_complete(self._until_stopped())

@@ -1,17 +1,33 @@
+import os
+import random
 import sqlite3
+import statistics
 import time
 from uuid import uuid4
 
 import pytest
+from msgspec.structs import replace
 
 from analysis.errors import UserError
 from capture import spool as spool_module
-from capture.messages import CameIn, ExitCrossed, LookTaken, PackedLook, TrackEnd, TrackStart, decode_event, encode
+from capture.messages import (
+    CameIn,
+    ExitCrossed,
+    LookTaken,
+    PackedLook,
+    Settings,
+    TrackEnd,
+    TrackStart,
+    decode_event,
+    encode,
+)
 from capture.server import Server
 from capture.spool import Spool
 from tests.scenery import looks_of
 
 TRACK = uuid4()
+SETTINGS = Settings(presence_only=True)
+PAGE = 4096
 
 
 def look():
@@ -72,6 +88,72 @@ def test_looks_are_kept_for_a_day_at_most(tmp_path):
         spool.add(event, time.monotonic() - spool_module.LOOK_LIFE_S - 1)
     spool.tidy()
     assert kinds(spool) == [TrackStart]
+
+
+def drained(spool):
+    """All that it would send, as the server would get it."""
+    sent = []
+    while batch := spool.next_batch((), 64, 1 << 30) or spool.next_batch((), 64, 1 << 30):
+        assert {envelope.boot for envelope in batch} <= spool.clocks().keys()
+        spool.remove(envelope.key for envelope in batch)
+        sent += batch
+    assert spool.is_empty()
+    return sent
+
+
+def stored_spool(path, looks):
+    spool = Spool(path)
+    spool.settings = SETTINGS
+    close_up = LookTaken(TRACK, replace(look().look, depth=random.Random(0).randbytes(6 * PAGE)))
+    for event in (ExitCrossed(TRACK, 1, True), *[close_up] * looks):
+        spool.add(event, time.monotonic())
+    written = spool.next_batch((), 64, 1 << 30)
+    spool.close()
+    return written
+
+
+def test_whichever_page_is_zeroed_the_spool_works_sends_nothing_false_and_owns_up_to_any_loss(tmp_path):
+    written = stored_spool(path := tmp_path / "spool", looks=3)
+    whole, lost = path.read_bytes(), []
+    for start in range(0, len(whole), PAGE):
+        path.write_bytes(whole[:start] + bytes(PAGE) + whole[start + PAGE :])
+        spool = Spool(path)
+        sent = drained(spool)
+        spool.add(TrackEnd(TRACK), 0)
+
+        assert kinds(spool) == [TrackEnd]
+        assert set(sent) <= set(written)
+        lost.append(len(written) - len(sent))
+        assert bool(spool.damaged) == bool(lost[-1])
+        spool.close()
+    assert statistics.mode(lost) == 1  # Most pages are inside one look.
+    assert not list(tmp_path.glob("*damaged*"))
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.6])
+def test_a_spool_that_is_cut_short_is_set_aside_and_the_loss_is_reported(tmp_path, share, caplog):
+    written = stored_spool(path := tmp_path / "spool", looks=3)
+    os.truncate(path, int(share * path.stat().st_size))
+
+    spool = Spool(path)
+
+    assert (written[0] in drained(spool)) == (spool.settings == SETTINGS) == (share > 0.5)
+    assert spool.damaged
+    assert f"{path} was damaged" in caplog.text
+
+
+def test_no_key_is_used_twice_when_the_spool_is_lost_under_a_running_daemon(tmp_path):
+    spool = Spool(path := tmp_path / "spool")
+    spool.add(ExitCrossed(TRACK, 1, True), 0)
+    (first,) = drained(spool)
+    spool.tidy()
+    path.write_bytes(bytes(path.stat().st_size))
+    spool._db.execute("PRAGMA shrink_memory")  # so that it reads the file
+
+    spool.add(ExitCrossed(TRACK, 1, True), 0)
+
+    (second,) = drained(spool)
+    assert (second.sequence > first.sequence, spool.damaged) == (True, 1)
 
 
 def test_a_spool_from_a_later_version_is_left_alone(tmp_path):
