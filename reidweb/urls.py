@@ -96,6 +96,7 @@ urlpatterns = [
     path("manage/tokens/", managers(managing.api_tokens), name="api_tokens"),
     path("manage/tokens/<int:pk>/", managers(managing.revoke_api_token), name="revoke_api_token"),
     path("manage/audit/", managers(audit.audit_trail), name="audit"),
+    path("manage/audit.csv", managers(audit.audit_csv), name="audit_csv"),
     path("manage/users/", managers(logins.users), name="users"),
     path("manage/users/<int:pk>/", managers(logins.edit_user), name="edit_user"),
     path("manage/users/<int:pk>/password/", managers(logins.user_password), name="user_password"),

@@ -43,11 +43,12 @@ class ApiToken(models.Model):
 
 
 class AuditEntry(models.Model):
-    """Only its detail may name the resident, so that an erasure, which clears that, leaves the trail whole."""
+    """Only `about` and `detail` name a resident, so that an erasure, which clears those, leaves the trail whole."""
 
     at = models.DateTimeField(default=timezone.now, db_index=True)
     who = models.CharField(max_length=160)
     action = models.CharField(max_length=400)
+    about = models.CharField(max_length=120, default="", db_default="")  # the resident's name at the time
     detail = models.TextField(default="", db_default="")  # such as old and new values
     resident = models.ForeignKey("Resident", models.SET_NULL, null=True, related_name="audit_entries")
 

@@ -1,24 +1,36 @@
 """Past sightings, filtered and in pages."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
-from django.utils import timezone
+from django.db.models import FloatField, Q, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.db.models.lookups import GreaterThan
 
 from care import bulk
-from care.models import Camera, Resident, Track
-from care.naming.labels import Names, candidates, resident_names
-from care.records.spreadsheet import csv_text
+from care.cameras.gaps import gaps_between
+from care.models import Gap, Resident, Track
+from care.naming.labels import FAR_BEHIND, Names, candidates, resident_names
+from care.records import spreadsheet
+from care.records.places import places
 
 LONGEST_STAY = timedelta(days=1)  # in one track; it bounds a search by time
 CERTAINTIES = dict(Track.Certainty.choices)
-EXPORT_ROWS = 2000
-COLUMNS = ("From", "To", "Room", "Certainty", "Name", "Sighting")
+COLUMNS = ("From", "To", "Room", "Certainty", "Name", "Sighting", "Why not watched")
 EXPORTED = ("id", "started_at", "seen_at", "room", "certainty", "resident_id", "ranking", "visitor")
+ANOTHER = "[another person]"
+
+
+def might_be(resident: Resident, track: str = "") -> Q:
+    """The tracks whose label is "Might be" with this name, as `candidates` gives it. `track` is a path to them."""
+    ranking, near_best = f"{track}ranking", Cast(KT(f"{track}ranking__0__1"), FloatField()) - FAR_BEHIND
+    second = Q((f"{ranking}__1__0", resident.pk), GreaterThan(Cast(KT(f"{ranking}__1__1"), FloatField()), near_best))
+    return Q((f"{track}certainty", Track.Certainty.MIGHT_BE)) & (Q((f"{ranking}__0__0", resident.pk)) | second)
 
 
 @dataclass(frozen=True)
@@ -49,46 +61,58 @@ class Search:
     since: datetime | None = None
     until: datetime | None = None
 
-    def page(self, most: int, before: Cursor | None = None) -> list[Track]:
-        """Newest first."""
-        return list(self._matching(before)[:most])
+    def page(self, most: int, before: Cursor | None = None, named_only: bool = False) -> list[Track]:
+        """Newest first. A resident's history includes what might be them, unless it is `named_only`."""
+        tracks = self._matching(before)
+        return list((tracks.filter(resident=self.resident) if named_only and self.resident else tracks)[:most])
 
     def _matching(self, before: Cursor | None) -> QuerySet[Track]:
-        wanted: dict[str, object] = {"resident": self.resident, "room": self.room, "certainty": self.certainty}
+        wanted: dict[str, object] = {"room": self.room, "certainty": self.certainty}
         wanted |= {"started_at__lte": self.until, "seen_at__gte": self.since}
         wanted |= {"started_at__gte": self.since and self.since - LONGEST_STAY}
         tracks = Track.objects.shown().filter(**{field: value for field, value in wanted.items() if value})
+        if self.resident:
+            tracks = tracks.filter(Q(resident=self.resident) | might_be(self.resident))
         if before:
             earlier = Q(started_at__lt=before.started_at) | Q(id__lt=before.id)
             tracks = tracks.filter(earlier, started_at__lte=before.started_at)
         return tracks.order_by("-started_at", "-id")
 
-    def csv(self, names: Names | None = None) -> Iterator[str]:
+    def csv(self, names: Names | None = None, room_of: Callable[[str], str] = str) -> Iterator[str]:
+        """Sightings, and the times that were not watched, by their starts. Whoever is not in `names` is hidden."""
         names = resident_names() if names is None else names
-        yield "\ufeff" + csv_text([COLUMNS])  # Excel reads UTF-8 only after this mark.
-        before, zone = None, timezone.get_current_timezone()
-        tracks: list[Any]  # Named tuples, which take a fraction of the time of models.
-        while tracks := list(self._matching(before).values_list(*EXPORTED, named=True)[:EXPORT_ROWS]):
-            yield csv_text(
-                (
-                    track.started_at.astimezone(zone).isoformat(" ", "seconds"),
-                    track.seen_at.astimezone(zone).isoformat(" ", "seconds"),
-                    track.room,
-                    "Visitor" if track.visitor else CERTAINTIES[track.certainty],
-                    " or ".join(names[id] for id in candidates(track) if id in names),
-                    str(track.id),
-                )
-                for track in tracks
-            )
+        gaps = deque(sorted(gaps_between(self.since, self.until, self.room), key=lambda gap: gap.since, reverse=True))
+        yield spreadsheet.heading(COLUMNS)
+        for tracks in self._in_parts():
+            rows = []
+            for track in tracks:
+                while gaps and gaps[0].since > track.started_at:
+                    rows.append(_gap_row(gaps.popleft()))
+                certainty = "Visitor" if track.visitor else CERTAINTIES[track.certainty]
+                name = " or ".join(names.get(id, ANOTHER) for id in candidates(track))
+                rows.append((track.started_at, track.seen_at, room_of(track.room), certainty, name, str(track.id), ""))
+            yield spreadsheet.csv_text(rows)
+        yield spreadsheet.csv_text(map(_gap_row, gaps))
+
+    def _in_parts(self) -> Iterator[list[Any]]:
+        """As named tuples, which take a fraction of the time of models."""
+        before = None
+        tracks: list[Any]
+        while tracks := list(self._matching(before).values_list(*EXPORTED, named=True)[: spreadsheet.ROWS_AT_A_TIME]):
+            yield tracks
             before = Cursor.at(tracks[-1])
 
 
+def _gap_row(gap: Gap) -> spreadsheet.Row:
+    return gap.since, gap.until if gap.pk else "", gap.camera.room, "NOT WATCHED", "", "", gap.reason
+
+
 def rooms() -> list[str]:
-    """Every room that has a sighting or a camera. The index is walked from one room to the next."""
+    """Every place on the list, and every room that a camera once watched. The index is walked from one to the next."""
     query = """
     WITH RECURSIVE rooms AS (
         SELECT min(room) AS room FROM care_track
         UNION ALL SELECT (SELECT min(room) FROM care_track WHERE room > rooms.room) FROM rooms WHERE room IS NOT NULL
-    ) SELECT room FROM rooms WHERE room <> ''"""
-    watched = Camera.objects.filter(retired=False).values_list("room", flat=True)
-    return sorted({*(room for (room,) in bulk.rows(query)), *watched}, key=str.casefold)
+    ) SELECT room FROM rooms
+    WHERE room <> '' AND (SELECT true FROM care_track WHERE room = rooms.room AND camera_id IS NOT NULL LIMIT 1)"""
+    return sorted({*(room for (room,) in bulk.rows(query)), *places()}, key=str.casefold)

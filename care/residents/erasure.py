@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from care import push, queue
 from care.models import Alert, Description, Look, Outing, Resident, Site, Template, Track, Upload
 from care.naming.labels import candidates
-from care.records import audit
+from care.records import audit, traces
 from care.records.retention import forget_measurements
 
 
@@ -37,7 +37,7 @@ def erase(resident: Resident, by: audit.Actor) -> None:
         resident.tracks.update(**blank, resident=None, hidden=True, evidence={}, room="")
         for track in Track.objects.filter(denied__contains=[resident.pk]).only("denied"):
             Track.objects.filter(pk=track.pk).update(denied=[id for id in track.denied if id != resident.pk])
-        resident.audit_entries.filter(action__startswith=audit.EXPORTED).update(action=audit.EXPORTED)  # who asked
+        traces.forget(resident)
         audit.note(by, f"Erased all that was held on resident number {resident.pk}")
         resident.delete()
     push.changed()

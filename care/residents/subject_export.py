@@ -20,7 +20,7 @@ HIDDEN = "[another person]"
 
 
 def write_export(resident: Resident, asked_by: str, by: User, file: IO[bytes]) -> None:
-    audit.note(by, f"{audit.EXPORTED}, at the request of {asked_by}", resident)
+    audit.note(by, "Exported all that is held", resident, f"At the request of {asked_by}")
     others = [*Resident.objects.exclude(pk=resident.pk).values_list("name", flat=True)]
     others += User.objects.values_list("username", flat=True)
     alerts = Alert.objects.raised().filter(Q(resident=resident) | Q(passages__track__resident=resident)).distinct()

@@ -50,7 +50,7 @@ def last_seen(form: forms.Form) -> shapes.Board:
 
 def history(form: HistoryForm) -> shapes.History:
     """Sightings, newest first, 200 at a time. A time with no zone is the home's."""
-    tracks, names = form.search().page(PAGE_SIZE + 1, form.cleaned_data["before"]), resident_names()
+    tracks, names = form.search().page(PAGE_SIZE + 1, form.cleaned_data["before"], named_only=True), resident_names()
     older = str(Cursor.at(tracks[PAGE_SIZE - 1])) if len(tracks) > PAGE_SIZE else None
     return shapes.History([_sighting(track, names) for track in tracks[:PAGE_SIZE]], older)
 

@@ -1,19 +1,20 @@
-from typing import Any
-
 from django import forms
+from django.db.models import QuerySet
 
-from care.models import Track
+from care.models import AuditEntry, Track
 from care.records.finding import COLOURS
 from care.records.history import Cursor, Search, rooms
+from care.records.places import places
 from frontend.forms import MomentField, ResidentField
+from frontend.forms.periods import PeriodForm, UntilField
 
 
-class HistoryForm(forms.Form):
+class HistoryForm(PeriodForm):
     resident = ResidentField(required=False, empty_label="Anyone")
     room = forms.CharField(required=False, widget=forms.Select)
     certainty = forms.ChoiceField(choices=[("", "Any"), *Track.Certainty.choices], required=False)
     since = MomentField(required=False, label="From")
-    until = MomentField(required=False, label="To")
+    until = UntilField(required=False, label="To")
     before = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def with_rooms(self) -> "HistoryForm":
@@ -25,12 +26,6 @@ class HistoryForm(forms.Form):
             return Cursor.parse(self.cleaned_data["before"]) if self.cleaned_data["before"] else None
         except ValueError as error:
             raise forms.ValidationError("This is not a place in the history.") from error
-
-    def clean(self) -> dict[str, Any]:
-        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
-        if since and until and since > until:
-            self.add_error("until", "This is before the start.")
-        return self.cleaned_data
 
     def search(self) -> Search:
         return Search(**{field: value for field, value in self.cleaned_data.items() if field != "before"})
@@ -56,10 +51,23 @@ class OlderForm(forms.Form):
     before = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
-class AuditForm(OlderForm):
-    resident = ResidentField(required=False, empty_label="Anyone")
+class AuditForm(OlderForm, PeriodForm):
+    resident = ResidentField(staff_too=True, required=False, empty_label="Anyone", label="About")
     who = forms.CharField(required=False, label="By")
-    until = MomentField(required=False, label="Up to")
+    since = MomentField(required=False, label="From")
+    until = UntilField(required=False, label="To")
+
+    def entries(self) -> QuerySet[AuditEntry]:
+        lookups = {"resident": "resident", "who": "who__iexact", "since": "at__gte", "until": "at__lte"}
+        given = {lookup: self.cleaned_data[name] for name, lookup in lookups.items()}
+        return AuditEntry.objects.filter(**{lookup: value for lookup, value in given.items() if value})
+
+
+class PlaceForm(forms.Form):
+    place = forms.ChoiceField(
+        choices=lambda: [(place, place) for place in places()],
+        error_messages=dict.fromkeys(("required", "invalid_choice"), "Nothing was recorded. Tap one of these places."),
+    )
 
 
 class CorrectionForm(forms.Form):

@@ -1,15 +1,12 @@
-from collections.abc import AsyncIterator, Iterator
-
-from asgiref.sync import sync_to_async
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.utils import timezone
 
 from care.cameras.gaps import gaps_between
 from care.naming.labels import labels
 from care.records import audit
 from care.records.history import Cursor
 from frontend.access import signed_in
+from frontend.downloads import csv_download
 from frontend.forms.searches import HistoryForm
 
 PAGE_SIZE = 50
@@ -35,13 +32,5 @@ def history_csv(request: HttpRequest) -> HttpResponseBase:
     if not form.is_valid():
         return history(request)
     search = form.search()
-    limits = "".join(f", {name} {value}" for name, value in vars(search).items() if value and name != "resident")
-    audit.note(signed_in(request), f"Exported the history{limits}", search.resident)
-    headers = {"Content-Disposition": f'attachment; filename="sightings-{timezone.localdate()}.csv"'}
-    return StreamingHttpResponse(_in_turn(search.csv()), content_type="text/csv; charset=utf-8", headers=headers)
-
-
-async def _in_turn(chunks: Iterator[str]) -> AsyncIterator[str]:
-    """Under ASGI, Django would gather a plain iterator in memory first."""
-    while chunk := await sync_to_async(lambda: next(chunks, ""))():
-        yield chunk
+    audit.note(signed_in(request), "Exported the history", search.resident, form.limits())
+    return csv_download("sightings", search.csv())

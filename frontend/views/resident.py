@@ -12,22 +12,18 @@ from django.views.decorators.http import require_POST
 
 from care.alerts.actions import snooze_subject
 from care.cameras.gaps import gaps_between
-from care.doors.gardens import GARDEN
 from care.models import Resident
 from care.naming import corrections
 from care.naming.labels import labels, resident_names
 from care.records import audit, timeline
 from care.records.finding import Finding
-from care.records.history import rooms
+from care.records.places import places
 from frontend.access import signed_in
 from frontend.context import open_notices
-from frontend.forms.searches import DayForm, FindForm
-from frontend.forms.sightings import SeenForm
+from frontend.forms.searches import DayForm, FindForm, PlaceForm
 from frontend.pages import back, posted
 from frontend.views.sightings import offer_undo
 
-USUAL_PLACES = ("Their bedroom", "Dining room", GARDEN)
-MOST_PLACES = 12
 SIGHTINGS_A_PAGE = 48
 
 
@@ -97,14 +93,13 @@ def find(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def seen_just_now(request: HttpRequest, pk: int) -> HttpResponse:
-    resident, form = get_object_or_404(Resident, pk=pk, staff=False), SeenForm(posted(request))
+    resident, form = get_object_or_404(Resident, pk=pk, staff=False), PlaceForm(posted(request))
     name = resident_names()[pk]
     if form.is_valid():
         track = corrections.seen_just_now(resident, form.cleaned_data["place"], signed_in(request))
         offer_undo(request, f"{name} was seen just now: {track.room}.", track)
         return redirect("board")
-    places = list(dict.fromkeys([*USUAL_PLACES, *rooms()]))[:MOST_PLACES]
-    return render(request, "seen.html", {"name": name, "places": places, "form": form})
+    return render(request, "seen.html", {"name": name, "places": places(), "form": form})
 
 
 @require_POST

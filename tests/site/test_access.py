@@ -32,7 +32,7 @@ PAGES = [
         {"manager"},
         "camera camera_colour history_csv residents add_resident import_residents edit_resident export_resident "
         "erase_resident enrol guide enrol_recording enrol_sighting this_is_me manage settings holds release_hold "
-        "api_tokens revoke_api_token audit users edit_user user_password",
+        "api_tokens revoke_api_token audit audit_csv users edit_user user_password",
     ),
 ]
 ALLOWED = {name: who for who, names in PAGES for name in names.split()}

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
-from care.models import Gap, Resident
+from care.models import Gap, Resident, Track
 from tests.site.conftest import ADA, sighting
 
 
@@ -19,11 +19,15 @@ def listed(client, query=""):
     return re.findall(r'id="track-(.*?)"', client.get(f"/history/?{query}").text)
 
 
-def exported(client):
+def exported(client, url="/history.csv"):
     async def read(response):
         return b"".join([chunk async for chunk in response.streaming_content])
 
-    return list(csv.DictReader(io.StringIO(async_to_sync(read)(client.get("/history.csv")).decode("utf-8-sig"))))
+    return list(csv.DictReader(io.StringIO(async_to_sync(read)(client.get(url)).decode("utf-8-sig"))))
+
+
+def outage(camera, since, until):
+    Gap.objects.create(camera=camera, since=since, until=until, reason="It was covered.")
 
 
 def test_it_pages_through_every_sighting_once(client, carer):
@@ -51,6 +55,51 @@ def test_it_filters_in_the_homes_time_zone(client, carer):
         assert listed(client, query) == [str(wanted.id)]
 
 
+@pytest.mark.parametrize(
+    ("until", "found"),
+    [("2026-10-25T00:59", 0), ("2026-10-25T01:29", 1), ("2026-10-25T01:30", 2), ("2026-10-25T01:30:00Z", 1)],
+)
+def test_to_covers_its_whole_minute_and_both_of_a_time_that_comes_twice(client, carer, until, found):
+    for hour in (0, 1):
+        sighting(started_at=(at := datetime(2026, 10, 25, hour, 30, 59, tzinfo=UTC)), seen_at=at)
+    assert len(listed(client, f"until={until}")) == found
+
+
+def test_one_residents_history_holds_what_might_be_them_and_what_was_not_watched(client, manager, box):
+    ada, bert = (Resident.objects.create(name=name) for name in ("Ada", "Bert"))
+    rankings = [[ada.pk, 2]], [[bert.pk, 2], [ada.pk, 1.5]], [[bert.pk, 2], [ada.pk, -4]], [[bert.pk, 2]]
+    doubtful = [sighting(ago_s=60 * n, certainty="might_be", ranking=each) for n, each in enumerate(rankings, 1)]
+    named, now = sighting(ago_s=900, resident=ada), timezone.now()
+    sighting(ranking=[[ada.pk, -2]])
+    for minutes in (10, 20):
+        outage(box.camera, now - timedelta(minutes=minutes), now - timedelta(minutes=minutes - 1))
+
+    rows = exported(client, f"/history.csv?resident={ada.pk}")
+
+    assert listed(client, f"resident={ada.pk}") == [str(track.id) for track in (*doubtful[:2], named)]
+    assert [(row["Certainty"], row["Name"], row["Why not watched"]) for row in rows] == [
+        ("Might be", "Ada", ""),
+        ("Might be", "Bert or Ada", ""),
+        ("NOT WATCHED", "", "It was covered."),
+        ("Probably", "Ada", ""),
+        ("NOT WATCHED", "", "It was covered."),
+    ]
+
+
+def test_seen_just_now_takes_a_place_from_its_list_and_a_second_tap_adds_nothing(client, carer, box):
+    url = reverse("seen", args=[Resident.objects.create(name="Ada").pk])
+    sighting("With Cyril")  # as version 0.1 stored what was typed
+    for page in (client.get(url).text, client.get("/history/?certainty=confirmed").text):
+        assert 'value="Hall"' in page
+        assert "Cyril" not in page
+
+    assert "Nothing was recorded" in client.post(url, {"place": "With Cyril"}).text
+    for _ in range(2):
+        client.post(url, {"place": "Hall", "csrfmiddlewaretoken": "one page"})
+
+    assert [track.room for track in Track.objects.exclude(resident=None)] == ["Hall"]
+
+
 def test_the_hour_that_comes_twice_stays_in_order_and_says_which_it_is(client, manager):
     for hour in (0, 1):
         sighting(started_at=(at := datetime(2026, 10, 25, hour, 30, tzinfo=UTC)), seen_at=at)
@@ -66,7 +115,7 @@ def test_names_stay_text_in_a_spreadsheet(client, manager, name):
 
 def test_times_when_a_camera_was_down_show_wherever_sightings_do(client, carer, box):
     ada, now = Resident.objects.create(name="Ada"), timezone.now()
-    Gap.objects.create(camera=box.camera, since=now - timedelta(minutes=9), until=now, reason="It was covered.")
+    outage(box.camera, now - timedelta(minutes=9), now)
     for url in ("/history/", reverse("resident", args=[ada.pk]), reverse("find", args=[ada.pk])):
         assert "It was covered." in client.get(url).text
 

@@ -9,8 +9,10 @@ from django.utils import timezone
 
 from care.alerts import outcomes
 from care.models import Alert, AuditEntry, Description, Hold, Look, Resident, Site, Template, Track
+from care.naming import corrections
 from care.records import retention
-from tests.site.conftest import ADA, STRANGER, later, sighting
+from care.residents.enrolment import enrol
+from tests.site.conftest import ADA, STRANGER, later, resident, sighting
 
 
 def clean_up_after(**span):
@@ -57,6 +59,35 @@ def test_sightings_of_staff_are_deleted(box):
     assert (Track.objects.count(), Template.objects.count()) == (0, 1)
 
 
+def test_an_exit_taken_for_staff_lasts_as_long_as_its_alert_but_does_not_say_who_for_long(client, carer, box):
+    box.enrols("Sam", ADA, staff=True)
+    ada = box.enrols("Ada", STRANGER, ago_s=700)
+    track = box.sees(*ADA)
+    assert box.sees_leave(track) is None
+
+    clean_up_after(minutes=16)
+    assert str(track.id) in client.get(reverse("find", args=[ada.pk])).text
+    assert not track.looks.exists()
+    clean_up_after(days=29)
+    assert Track.objects.filter(id=track.id, resident=None, claim={}, hidden=True).exclude(silhouette=None).exists()
+    hold = Hold.objects.create(since=track.started_at, until=timezone.now())
+    clean_up_after(days=31)
+    assert Track.objects.filter(id=track.id).exists()
+    hold.delete()
+    clean_up_after(days=31)
+    assert not Track.objects.exists()
+
+
+def test_someone_who_is_not_enrolled_can_be_for_a_day_from_a_sighting_that_a_carer_has_confirmed(box, carer):
+    box.enrols("Ada", ADA)
+    (new := resident("New")).save()
+    corrections.confirm(confirmed := box.sees(*STRANGER), new, carer)
+    box.settle()
+    clean_up_after(hours=23)
+    enrol(new, [confirmed], carer)
+    assert new.templates.exists()
+
+
 def test_withdrawing_erases_the_measurements_and_the_name_is_not_given_again(client, manager, box):
     ada = box.enrols("Ada", ADA)
     named, other = box.sees(*ADA, ago_s=600), box.sees(*STRANGER, ago_s=300)
@@ -95,4 +126,4 @@ def test_an_export_is_readable_hides_other_people_and_records_who_asked(client, 
     assert sightings.count("Ada Quill") == 2
     assert "Cyril" not in page + sightings
     assert {name.split("/")[0] for name in archive.namelist()} >= {"silhouettes", "measurements"}
-    assert "Her daughter" in ada.audit_entries.filter(at__lte=timezone.now()).latest("pk").action
+    assert "Her daughter" in ada.audit_entries.filter(at__lte=timezone.now()).latest("pk").detail
