@@ -69,7 +69,7 @@ class Spool:
         self._max_bytes = self._usual_max_bytes = max_bytes
         self._path, self._aside, self._reserve = path, Path(f"{path}.damaged"), Path(f"{path}.reserve")
         self._reserve.unlink(missing_ok=True)
-        self._began_s = time.monotonic()
+        self._began_s = self._moved_s = time.monotonic()
         self._lock = threading.Lock()
         self._last_sequence = 0
         if self._aside.exists() or (path.exists() and not path.stat().st_size):  # which SQLite takes for a new file
@@ -104,6 +104,8 @@ class Spool:
                 # Only a passage is worth waiting for the disk, so that no power cut can take it.
                 self._run(f"PRAGMA synchronous = {'FULL' if worth == Worth.PASSAGE else 'NORMAL'}")
                 added = self._write(insert, self.boot.hex, time_s, worth, len(data), data, zlib.crc32(data))
+                if self.is_empty():
+                    self._moved_s = time.monotonic()
                 self._last_sequence, self._bytes, self.stuck = added[0][0], self._bytes + len(data), False
                 while self._bytes > self._max_bytes:
                     least = "sequence = (SELECT sequence FROM events ORDER BY worth, sequence LIMIT 1)"
@@ -129,10 +131,16 @@ class Spool:
     def remove(self, keys: Iterable[Key]) -> None:
         with self._lock:
             for boot, sequence in keys:
-                self._delete("sequence = ? AND boot = ?", sequence, boot.hex)
+                if self._delete("sequence = ? AND boot = ?", sequence, boot.hex):
+                    self._moved_s = time.monotonic()
 
     def is_empty(self) -> bool:
         return self._bytes == 0
+
+    @property
+    def stalled_s(self) -> float:
+        """For how long it has held events while the server took none."""
+        return 0.0 if self.is_empty() else time.monotonic() - self._moved_s
 
     def clocks(self) -> dict[UUID, float]:
         """What the monotonic clock of each boot would read now."""

@@ -3,6 +3,7 @@ import random
 import sqlite3
 import statistics
 import time
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -88,6 +89,19 @@ def test_looks_are_kept_for_a_day_at_most(tmp_path):
         spool.add(event, time.monotonic() - spool_module.LOOK_LIFE_S - 1)
     spool.tidy()
     assert kinds(spool) == [TrackStart]
+
+
+def test_it_is_stalled_only_while_it_holds_events_and_the_server_takes_none(tmp_path, monkeypatch):
+    clock = SimpleNamespace(time=time.time, monotonic=lambda: now_s)
+    monkeypatch.setattr(spool_module, "time", clock)
+    now_s, stalls = 0, []
+    spool = Spool(tmp_path / "spool")
+    for step in ["add", "add", "remove", "remove"]:
+        now_s += 10
+        spool.add(TrackStart(TRACK), 0) if step == "add" else spool.remove([spool.next_batch((), 1, 99)[0].key])
+        now_s += 1
+        stalls.append(spool.stalled_s)
+    assert stalls == [1, 12, 1, 0]
 
 
 def drained(spool):
