@@ -55,6 +55,7 @@ class Track(models.Model):
     visitor = models.BooleanField(default=False)
     word_on_all = models.BooleanField(default=False, db_default=False)  # it holds for its whole occupant
     undo = models.JSONField(null=True)  # these fields, before the latest word
+    word_revision = models.PositiveIntegerField(default=0, db_default=0)  # so that an old page can be told
     needs_judging = models.BooleanField(default=False)
 
     # Of its best look.
@@ -95,6 +96,11 @@ class Track(models.Model):
     @property
     def in_view(self) -> bool:
         return not self.ended and timezone.now() - self.seen_at < IN_VIEW_FOR
+
+    @property
+    def blanked(self) -> bool:
+        """Of a resident who was erased, or a "seen just now" that was undone."""
+        return self.hidden and self.certainty == self.Certainty.UNIDENTIFIED
 
     @property
     def outfit(self) -> str:

@@ -1,4 +1,4 @@
-"""A carer's word on a sighting. It takes back whatever was learned from the old name.
+"""A carer's word on a sighting. It takes back whatever was learned from the old name, but never an enrolment.
 
 A word that contradicts the name of its occupant splits that one track off, unless it is said `on_all` of them.
 """
@@ -10,47 +10,74 @@ from uuid import uuid4
 from django.db import transaction
 from django.utils import timezone
 
+from analysis.errors import UserError
 from care import push, queue
 from care.models import Resident, Site, Template, Track, User
 from care.records import audit
 
 WORD = ("certainty", "resident_id", "confirmed_by_id", "denied", "visitor", "word_on_all", "ranking", "hidden")
+SAID_BY = "said_by"  # in `Track.undo`, beside those fields
 
 
 def confirm(track: Track, resident: Resident, by: User, on_all: bool = False) -> None:
-    with _correcting(track, on_all) as track:
+    with _saying(track, by, on_all) as track:
         track.resident, track.certainty, track.confirmed_by = resident, Track.Certainty.CONFIRMED, by
         track.denied = [id for id in track.denied if id != resident.pk]
         track.visitor, track.hidden = False, resident.staff
-        audit.note(by, f"Confirmed sighting {track}", None if resident.staff else resident)
+        _note(by, f"Confirmed sighting {track}", resident.pk)
 
 
 def deny(track: Track, resident: Resident, by: User, on_all: bool = False) -> None:
     """It is remembered, so that later looks cannot bring the name back."""
-    with _correcting(track, on_all) as track:
+    with _saying(track, by, on_all) as track:
         track.denied = sorted({*track.denied, resident.pk})
         track.ranking = [entry for entry in track.ranking if entry[0] != resident.pk]
         if track.resident_id in (resident.pk, None) and not track.visitor:
             _unname(track)
-        audit.note(by, f"Said that sighting {track} is someone else", resident)
+        _note(by, f"Said that sighting {track} is someone else", resident.pk)
 
 
 def call_visitor(track: Track, by: User, on_all: bool = False) -> None:
-    with _correcting(track, on_all) as track:
-        audit.note(by, f"Said that sighting {track} is a visitor", track.resident_id)
+    with _saying(track, by, on_all) as track:
+        _note(by, f"Said that sighting {track} is a visitor", track.resident_id)
         _unname(track)
         track.visitor, track.confirmed_by, track.ranking = True, by, []
 
 
 def undo(track: Track, by: User) -> None:
     """Takes back the latest word. A carer's own sighting goes with the word that made it."""
-    with _correcting(track, undoable=False) as track:
-        before, track.undo = track.undo, None
-        audit.note(by, f"Undid the last word on sighting {track}", track.resident_id)
-        for field, value in (before or {}).items():
-            setattr(track, field, value)
-        if track.resident_id and not Resident.objects.filter(pk=track.resident_id).exists():
+    with _changing(track) as track:
+        if not track.undo:
+            raise UserError("There is nothing to undo on this sighting.")
+        _note(by, f"Undid the last word on sighting {track}", track.resident_id)
+        vars(track).update({field: track.undo[field] for field in WORD if field in track.undo}, undo=None)
+        if named := Resident.objects.filter(pk=track.resident_id or 0).first():
+            track.hidden = named.staff
+        elif track.resident_id:
             _unname(track)
+
+
+def retract(track: Track, resident: Resident) -> None:
+    """Takes back the name that a sighting had from an enrolment, and says nothing in its place."""
+    with _changing(track) as track:
+        if track.resident_id == resident.pk:
+            _unname(track)
+        track.undo = None
+
+
+@contextmanager
+def as_shown(track: Track, revision: int) -> Iterator[None]:
+    """For a word from a page that may be old. It never replaces one that the page did not show."""
+    with transaction.atomic():
+        if not Track.objects.filter(pk=track.pk, word_revision=revision).only("id").select_for_update(no_key=True):
+            raise UserError("Nothing was changed: this sighting has been corrected since. This is how it stands now.")
+        yield
+
+
+def own_revision(track: Track, by: User) -> int | None:
+    """Of the latest word, if it is theirs and can be undone."""
+    theirs = Track.objects.filter(pk=track.pk, undo__contains={SAID_BY: by.pk})
+    return theirs.values_list("word_revision", flat=True).first()
 
 
 def same_occupant(track: Track) -> int:
@@ -61,12 +88,18 @@ def same_occupant(track: Track) -> int:
 
 
 def seen_just_now(resident: Resident, place: str, by: User) -> Track:
-    now, gone = timezone.now(), {"resident_id": None, "certainty": Track.Certainty.UNIDENTIFIED, "hidden": True}
+    gone = {"resident_id": None, "certainty": Track.Certainty.UNIDENTIFIED, "hidden": True, SAID_BY: by.pk}
     said = {"resident": resident, "certainty": Track.Certainty.CONFIRMED, "confirmed_by": by, "undo": gone}
+    now = timezone.now()
     track = Track.objects.create(id=uuid4(), room=place, started_at=now, seen_at=now, ended=True, **said)
     audit.note(by, f"Recorded sighting {track}", resident)
     push.changed()
     return track
+
+
+def _note(by: User, action: str, resident_id: int | None) -> None:
+    """The audit trail must not become a history of where staff were."""
+    audit.note(by, action, Resident.objects.filter(pk=resident_id or 0, staff=False).first())
 
 
 def _unname(track: Track) -> None:
@@ -75,19 +108,30 @@ def _unname(track: Track) -> None:
 
 
 @contextmanager
-def _correcting(track: Track, on_all: bool = False, undoable: bool = True) -> Iterator[Track]:
+def _saying(track: Track, by: User, on_all: bool) -> Iterator[Track]:
+    with _changing(track) as track:
+        before, track.word_on_all = _word(track), on_all
+        yield track
+        if _word(track) != before:
+            track.undo = before | {SAID_BY: by.pk}
+
+
+@contextmanager
+def _changing(track: Track) -> Iterator[Track]:
     """A worker then judges it again, and the tracks that were named through it."""
     with transaction.atomic():
         track = Track.objects.light().select_for_update(no_key=True).get(pk=track.pk)
-        before = {field: getattr(track, field) for field in WORD}
-        track.word_on_all = on_all if undoable else track.word_on_all
+        before = _word(track)
         yield track
-        if undoable and any(getattr(track, field) != value for field, value in before.items()):
-            track.undo = before
+        track.word_revision += _word(track) != before
         track.needs_judging, track.teaches = True, False
         track.save()
-        if Template.objects.filter(source=track).exclude(resident=track.resident_id).delete()[0]:
+        if Template.objects.filter(source=track, learned=True).exclude(resident=track.resident_id).delete()[0]:
             Site.set(outfit_metric=None)
             Site.gallery_changed()
     push.changed()
     transaction.on_commit(lambda: queue.send("settle"))
+
+
+def _word(track: Track) -> dict[str, object]:
+    return {field: getattr(track, field) for field in WORD}

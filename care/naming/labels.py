@@ -30,7 +30,7 @@ def resident_names() -> dict[int, str]:
 def label(track: Track, names: Names) -> str:
     if track.visitor:
         return "Confirmed visitor"
-    if track.hidden and track.resident_id:
+    if track.hidden and not track.blanked:
         return f"{track.get_certainty_display()} staff"
     named = [names[id] for id in candidates(track) if id in names]
     return f"{track.get_certainty_display()} {' or '.join(named)}" if named else "Unidentified"

@@ -137,7 +137,7 @@ class Matcher:
         verdict = self._copy.register.judge(entry, descriptors, SIMILAR_SHOWN)
         keep_claim(track, verdict.claim)
         track.evidence, track.similar = verdict.evidence, [(str(id), score) for id, score in verdict.similar]
-        # A doubtful fit to one of the staff is kept nowhere, as it would be a history of where they were.
+        # A doubtful fit to one of the staff would be a history of where they were. Only the claim has it, briefly.
         left_out, ranking = self._staff.union(track.denied), [] if track.visitor else verdict.ranking
         track.ranking = [each for each in ranking if each[0] not in left_out][:RANKING_KEPT]
         track.teaches, track.ruled_out = verdict.teaches, verdict.ruled_out or track.visitor
@@ -145,7 +145,7 @@ class Matcher:
             staff = verdict.person in self._staff and verdict.person not in track.denied
             unsaid = not ranking or (ranking[0][0] in left_out and not staff)
             track.certainty = Certainty.UNIDENTIFIED if unsaid else verdict.certainty
-            track.resident_id = None if unsaid else verdict.person
+            track.resident_id, track.evidence = (None, {}) if unsaid else (verdict.person, verdict.evidence)
         track.hidden = track.resident_id in self._staff
         self._revisit |= dict.fromkeys(verdict.revisit)
 

@@ -31,6 +31,7 @@ from care.models import (
     Template,
     Track,
 )
+from care.residents.staff import forget_fits
 
 AUTOMATIC_BACKUP_LIFE = timedelta(days=14)
 STAFF_NAME_LIFE = timedelta(days=1)  # on an exit; a garden's timer, or a search, may still turn on it
@@ -43,6 +44,7 @@ def clean_up(needed: Callable[[UUID], bool] = lambda track: False) -> None:
     now, site = timezone.now(), Site.get()
     stranger_limit = now - timedelta(minutes=site.stranger_minutes)
     _forget_staff(stranger_limit, _forget_measurements(now - site.look_life, stranger_limit, needed))
+    forget_fits(stranger_limit)
     for rows in _expired(site, Hold.objects.all()).values():
         _delete_some(rows)
     limit = now - timedelta(days=site.sighting_days)

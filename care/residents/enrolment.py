@@ -1,4 +1,4 @@
-"""Enrol someone from the sightings that a manager has picked."""
+"""Enrol someone from the sightings that a manager has picked, or take an enrolment back."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,15 +8,18 @@ from statistics import median
 import msgspec
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from analysis.errors import UserError
 from analysis.look import Posture
 from analysis.methods import METHODS
+from analysis.pictures import silhouette, thinned
 from capture.messages import decode_look
+from care import push
+from care.intake.events import locked_tracks
 from care.models import Description, Look, Resident, Site, Template, Track, User
-from care.naming.corrections import confirm
+from care.naming.corrections import confirm, retract
 from care.naming.labels import candidates, resident_names
 from care.records import audit
 from care.residents.readiness import Coverage, view_name
@@ -24,6 +27,7 @@ from care.residents.readiness import Coverage, view_name
 MOST_LOOKS = 60
 CROWN_ABOVE_HEAD_M = 0.11
 NO_LOOKS = "No look can be measured yet. They must be alone and in full view: if you push their chair, step away."
+EXPIRED = "The measurements of this sighting are no longer kept. Enrol them at a camera, or from a newer sighting."
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,25 @@ class Draft:
     coverage: Coverage
     looks: int
     warnings: list[str]
+    why_none: str  # if there are no looks
 
 
 def draft(resident: Resident, tracks: Sequence[Track]) -> Draft:
-    views = Counter(view_name(*view) for view in _usable(resident, tracks).values_list("posture", "side"))
+    unused = _usable(resident, tracks).exclude(track__enrolment__learned=False)
+    views = Counter(view_name(*view) for view in unused.values_list("posture", "side"))
     had = [Counter(each) for each in resident.templates.filter(learned=False).values_list("views", flat=True)]
-    return Draft(Coverage(resident, sum(had, views)), views.total(), _warnings(resident, tracks))
+    why_none = "" if views else _why_none(tracks)
+    return Draft(Coverage(resident, sum(had, views)), views.total(), _warnings(resident, tracks), why_none)
+
+
+def _why_none(tracks: Sequence[Track]) -> str:
+    if enrolled := Resident.objects.filter(templates__source__in=tracks, templates__learned=False).first():
+        return f"{enrolled.name} is already enrolled from this sighting."
+    return EXPIRED if tracks and all(map(expired, tracks)) else NO_LOOKS
+
+
+def expired(track: Track) -> bool:
+    return track.best_look is not None and not track.looks.exists()
 
 
 def _warnings(resident: Resident, tracks: Sequence[Track]) -> list[str]:
@@ -49,6 +66,8 @@ def _warnings(resident: Resident, tracks: Sequence[Track]) -> list[str]:
         for id in candidates(track)
         if id != resident.pk
     ]
+    if any(track.visitor or resident.pk in track.denied for track in tracks):
+        found.append(f"A carer has said that this is not {resident.name}.")
     if any(one.camera_id == other.camera_id and _overlap(one, other) for one in tracks for other in tracks):
         found.append("Two of these sightings were in view together, so they are of different people.")
     return list(dict.fromkeys(found))
@@ -65,21 +84,46 @@ def _overlap(one: Track, other: Track) -> bool:
 
 
 def enrol(resident: Resident, tracks: Sequence[Track], by: User) -> None:
-    """Saves the resident if they are new."""
+    """Saves the resident if they are new. A sighting that they are already enrolled from is passed over."""
     with transaction.atomic():
-        tracks = list(
-            Track.objects.light().filter(id__in=[t.id for t in tracks]).order_by("id").select_for_update(no_key=True)
-        )
-        if Template.objects.filter(source__in=tracks, learned=False).exists():
-            raise UserError("Someone is already enrolled from this sighting.")
-        Template.objects.filter(source__in=tracks).delete()
-        usable = {track: looks for track in tracks if (looks := usable_looks(resident, [track]))}
-        if not usable:
-            raise UserError(NO_LOOKS)
+        tracks = locked_tracks(track.id for track in tracks)
+        used = dict(Template.objects.filter(source__in=tracks, learned=False).values_list("source", "resident"))
+        if other := Resident.objects.filter(pk__in=used.values()).exclude(pk=resident.pk).first():
+            raise UserError(f"{other.name} is enrolled from this sighting. If that is wrong, remove it first.")
+        fresh = (track for track in tracks if track.id not in used)
+        usable = {track: looks for track in fresh if (looks := usable_looks(resident, [track]))}
+        if not usable and not used:
+            raise UserError(_why_none(tracks))
         for track, looks in usable.items():
+            Template.objects.filter(source=track).delete()
             template_from(track, looks, resident)
             confirm(track, resident, by)
-        audit.note(by, "Enrolled", resident)
+        if usable:
+            Track.objects.filter(id__in=[track.id for track in usable]).update(undo=None)  # It is no correction.
+            audit.note(by, "Enrolled", resident)
+
+
+def remove(template: Template, by: User) -> None:
+    """What was learned since goes too, since it may have been learned of the wrong person."""
+    resident = template.resident
+    with transaction.atomic():
+        if template.source:
+            retract(template.source, resident)
+        resident.templates.filter(Q(pk=template.pk) | Q(learned=True)).delete()
+        Site.set(outfit_metric=None)
+        Site.gallery_changed()
+        named = Q(resident=resident) | Q(claim__person=resident.pk)
+        free = Track.objects.filter(named, listed_in__isnull=False).select_for_update(no_key=True, skip_locked=True)
+        Track.objects.filter(id__in=free.values("id")).update(needs_judging=True, teaches=False)
+        made = f"It was made on {audit.moment(template.created_at)}."
+        audit.note(by, "Removed an enrolment", resident, made)
+    push.changed()
+
+
+def picture(template: Template) -> bytes:
+    """A silhouette, as PNG. It outlasts the sighting's own."""
+    looks = [decode_look(packed).unpack() for packed in msgspec.msgpack.decode(template.looks)]
+    return silhouette(thinned(max(looks, key=lambda look: look.merit))).png
 
 
 def usable_looks(resident: Resident, tracks: Sequence[Track]) -> list[Look]:

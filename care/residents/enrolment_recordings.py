@@ -19,9 +19,12 @@ from care import push
 from care.models import Resident, Upload
 from care.naming.gallery import load_people
 from care.naming.labels import resident_names
+from care.records import audit
 from care.residents import uploads
 from care.residents.enrolment import MOST_LOOKS, NO_LOOKS, add_template, likeness_warning
 from care.residents.readiness import view_name
+
+WORKER = "the system"  # in the audit trail, which has who uploaded it
 
 
 def enrol_from(source: Source, resident: Resident, method: Method, despite_likeness: bool = False) -> str:
@@ -47,6 +50,7 @@ def enrol_from(source: Source, resident: Resident, method: Method, despite_liken
         for looks in tracks:
             views = [view_name(look.posture, side_shown(thinned(look))) for look in looks]
             add_template(resident, [encode(PackedLook.of(look).without_colour()) for look in looks], views)
+        audit.note(WORKER, "Enrolled from a recording", resident)
     return warning
 
 
@@ -66,5 +70,6 @@ def _read(upload: Upload, archive: bytes, method: Method) -> str:
             uploads.unpack(archive, Path(folder))
             warning = enrol_from(open_recording(Path(folder)), upload.resident, method, upload.despite_likeness)
         except UserError as error:
+            audit.note(WORKER, "Did not enrol from the recording", Resident.objects.filter(upload=upload).first())
             return str(error).replace(f"{folder}/", "")
     return f"Enrolled from the recording. {warning}"

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from analysis.look import Posture
@@ -34,6 +35,7 @@ class Step:
 class Coverage:
     resident: Resident
     views: Counter[str]
+    disputed: bool = False  # a carer has said that a sighting they were enrolled from is someone else
 
     @property
     def steps(self) -> list[Step]:
@@ -51,6 +53,8 @@ class Coverage:
     def state(self) -> str:
         if not self.views.total():
             return "Not enrolled"
+        if self.disputed:
+            return "In doubt"
         ready = self.views.total() >= ENOUGH_LOOKS and sum(not step.done for step in self.steps) <= 1
         return "Ready" if ready else "Weak"
 
@@ -71,17 +75,27 @@ class Coverage:
         resident = self.resident
         if not resident.has_authority:
             return "Record the authority."
+        if self.disputed:
+            return "A carer says that they were enrolled from someone else. Tap Enrol, and check."
         if resident.review_on and resident.review_on <= timezone.localdate():
             return "Review the authority."
         if not self.views.total():
             return "Enrol them at a camera."
         if self.opens_doors_to_alerts and not self.has(Posture.STANDING) and not resident.cannot_walk:
             return "Enrol them standing, or record that they cannot walk."
-        return next((f"Enrol again: {step.instruction.lower()}." for step in self.steps if not step.done), "")
+        lead = "One more view would help" if self.state == "Ready" else "Enrol again"
+        return next((f"{lead}: {step.instruction.lower()}." for step in self.steps if not step.done), "")
+
+
+def disputed_enrolments() -> QuerySet[Template]:
+    """Those from a sighting that a carer has since said is of someone else."""
+    agreed = Template.objects.filter(Q(source__resident=F("resident")) | Q(source__hidden=True, source__resident=None))
+    return Template.objects.filter(learned=False, source__isnull=False).exclude(pk__in=agreed.values("pk"))
 
 
 def coverages(residents: list[Resident]) -> list[Coverage]:
     views = defaultdict[int, Counter[str]](Counter)
     for pk, counts in Template.objects.filter(resident__in=residents, learned=False).values_list("resident", "views"):
         views[pk].update(counts)
-    return [Coverage(resident, views[resident.pk]) for resident in residents]
+    disputed = set(disputed_enrolments().values_list("resident", flat=True))
+    return [Coverage(resident, views[resident.pk], resident.pk in disputed) for resident in residents]

@@ -5,8 +5,10 @@ from django import forms
 from django.utils import timezone
 
 from care.models import Resident
+from care.residents.resident_list import Listed
 from care.residents.uploads import read_photograph
 from frontend.forms import ResidentField
+from frontend.forms.editing import EditForm
 from frontend.pages import errors_shown
 
 AUTHORITY = ("basis", "given_by", "review_on")
@@ -35,7 +37,20 @@ class AuthorityForm(forms.ModelForm):  # type: ignore[type-arg]
             for field in AUTHORITY:
                 if field not in self.errors and not values[field]:
                     self.add_error(field, "This is needed.")
+        if values.get("name") and {"name", "room"} & set(self.changed_data):
+            self._check_is_new(Listed(values["name"], values.get("room", "")))
         return values
+
+    def _check_is_new(self, listed: Listed) -> None:
+        others = Resident.objects.exclude(pk=self.instance.pk).values_list("name", "room")
+        if listed.key in {Listed(*other).key for other in others}:
+            self.add_error("name", "They are already on the list. Two who share a name need different bedrooms.")
+
+    def authority_in_words(self) -> str:
+        basis, given_by, review_on = (self.cleaned_data[field] for field in AUTHORITY)
+        if not basis:
+            return ""
+        return f"{Resident.Basis(basis).label}, from {given_by}. Review on {review_on.day} {review_on:%b %Y}."
 
 
 class NewResidentForm(AuthorityForm):
@@ -45,7 +60,7 @@ class NewResidentForm(AuthorityForm):
         fields = ("name", "room", "staff", "cannot_walk", *AUTHORITY)  # type: ignore[assignment]
 
 
-class ResidentForm(AuthorityForm):
+class ResidentForm(EditForm, AuthorityForm):
     authority_needed = False
     new_photograph = forms.FileField(
         required=False, label="Photograph", help_text="Only for the missing-person sheet. Cameras never use it."
@@ -57,14 +72,25 @@ class ResidentForm(AuthorityForm):
         fields = ("name", "room", *rules, *AUTHORITY)  # type: ignore[assignment]
         widgets = {"review_on": DATE, "quiet_from": TIME, "quiet_until": TIME}
 
+    def __init__(self, *sent: Any, instance: Resident) -> None:
+        super().__init__(*sent, instance=instance)
+        self._photograph_change = ""
+        if not instance.photograph:
+            del self.fields["remove_photograph"]
+
     def clean(self) -> dict[str, Any]:
         values = super().clean()
-        if values.get("remove_photograph"):
-            self.instance.photograph = None
         if values.get("new_photograph"):
             with errors_shown(self):
                 self.instance.photograph = read_photograph(values["new_photograph"])
+                self._photograph_change = "Photograph: new"
+        elif values.get("remove_photograph"):
+            self.instance.photograph, self._photograph_change = None, "Photograph: removed"
         return values
+
+    def save_changes(self, *also: str) -> str:
+        changes = super().save_changes(*also, *["photograph"] * bool(self._photograph_change))
+        return "; ".join(filter(None, [changes, self._photograph_change]))
 
 
 class EnrolFromSightingForm(AuthorityForm):
@@ -84,12 +110,13 @@ class EnrolFromSightingForm(AuthorityForm):
         self.authority_needed = not (chosen and chosen.has_authority)
         return super().clean()
 
-    def resident_to_enrol(self) -> Resident:
-        resident: Resident = self.cleaned_data["resident"] or Resident()
-        for field in ("name", "room", *AUTHORITY):
-            if self.cleaned_data[field]:
-                setattr(resident, field, self.cleaned_data[field])
-        return resident
+    def save_resident(self) -> Resident:
+        """Of someone who is on the list, only what was typed is changed."""
+        typed = {field: value for field in ("name", "room", *AUTHORITY) if (value := self.cleaned_data[field])}
+        if not (chosen := self.cleaned_data["resident"]):
+            return Resident.objects.create(**typed)
+        Resident.objects.filter(pk=chosen.pk).update(**typed)
+        return Resident.objects.get(pk=chosen.pk)
 
 
 class RecordingForm(forms.Form):
@@ -109,7 +136,7 @@ class ExportForm(forms.Form):
 
 class EraseForm(forms.Form):
     extent = forms.ChoiceField(
-        label="What to erase",
+        label="What to do",
         widget=forms.RadioSelect,
         choices=[
             ("withdraw", "Withdraw the authority: erase their measurements and pictures. Cameras stop naming them."),

@@ -10,7 +10,7 @@ register = template.Library()
 @register.simple_tag
 def picture(track: Track | None, colour: bool = False) -> str:
     """A sighting's silhouette, which opens its page. A board has a hundred, and an included template is slow."""
-    if not track:
+    if not track or (track.best_look is None and track.blanked):
         return mark_safe('<span class="picture blank"></span>')
     page, name = f"/sightings/{track.id}/", f"Sighting {track}"
     if track.best_look is None:

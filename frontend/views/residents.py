@@ -1,21 +1,25 @@
 """The list of residents, as managers keep it."""
 
+import hashlib
 import io
 
 from django.contrib import messages
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
 
 from care import push
 from care.models import Resident
 from care.records import audit
-from care.residents import erasure, importing
+from care.residents import consequences, erasure, importing, staff
 from care.residents.readiness import coverages
 from care.residents.resident_list import MAX_BYTES, Listed, read_resident_list
 from care.residents.subject_export import write_export
 from frontend.access import signed_in
 from frontend.forms.residents import EraseForm, ExportForm, ImportForm, NewResidentForm, ResidentForm
-from frontend.pages import errors_shown, form_page, posted
+from frontend.pages import confirmation_page, errors_shown, form_page, posted
 
 PREVIEWED = "previewed import"
 MOST_PREVIEWED = 500
@@ -31,7 +35,7 @@ def add(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         intro = "The authority is needed before they are enrolled. It can also be recorded later."
         return form_page(request, "Add a resident or a member of staff", form, "Add", intro=intro)
-    audit.note(signed_in(request), "Added", resident := form.save())
+    audit.note(signed_in(request), "Added", resident := form.save(), form.authority_in_words())
     push.changed()
     return redirect("enrol", resident.pk) if resident.has_authority else redirect("residents")
 
@@ -40,12 +44,37 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     resident = get_object_or_404(Resident, pk=pk)
     title, form = resident.name, ResidentForm(posted(request), request.FILES or None, instance=resident)
     if not form.is_valid():
-        links = [("export_resident", "Export all that is held"), ("erase_resident", "Withdraw or erase")]
+        links = [
+            ("make_resident", "Change to a resident") if resident.staff else ("make_staff", "Change to staff"),
+            ("export_resident", "Export all that is held"),
+            ("erase_resident", "Withdraw or erase"),
+        ]
         return form_page(request, title, form, "Save", links=links, pk=pk)
-    form.save()
-    changed = ", ".join(str(form[field].label).lower() for field in form.changed_data)
-    audit.note(signed_in(request), f"Changed: {changed or 'nothing'}", resident)
-    push.changed()
+    if changes := form.save_changes():
+        audit.note(signed_in(request), "Changed their details", resident, changes)
+        push.changed()
+    return redirect("residents")
+
+
+def make_staff(request: HttpRequest, pk: int) -> HttpResponse:
+    resident = get_object_or_404(Resident, pk=pk)
+    if "sure" not in request.POST:
+        question, cancel = f"Change {resident.name} to a member of staff?", reverse("edit_resident", args=[pk])
+        losses = consequences.of_making_staff(resident)
+        return confirmation_page(request, question, losses, "Change to staff", cancel=cancel)
+    with errors_shown(request):
+        staff.make_staff(resident, signed_in(request))
+        messages.success(request, f"{resident.name} is now a member of staff.")
+    return redirect("residents")
+
+
+def make_resident(request: HttpRequest, pk: int) -> HttpResponse:
+    member = get_object_or_404(Resident, pk=pk)
+    if request.method != "POST":
+        intro = "They go on the board, a history is kept of them from now, and doors alert if they leave alone."
+        return form_page(request, f"Change {member.name} to a resident?", Form(), "Change to a resident", intro=intro)
+    staff.make_resident(member, signed_in(request))
+    messages.success(request, f"{member.name} is now a resident.")
     return redirect("residents")
 
 
@@ -81,8 +110,19 @@ def export(request: HttpRequest, pk: int) -> HttpResponse:
 def erase(request: HttpRequest, pk: int) -> HttpResponse:
     resident, form = get_object_or_404(Resident, pk=pk), EraseForm(posted(request))
     if not form.is_valid():
-        intro = "This cannot be undone. Backups made before now still hold it."
-        return form_page(request, f"Erase what is held on {resident.name}", form, "Erase for good", intro=intro)
-    (erasure.erase if form.cleaned_data["extent"] == "erase" else erasure.withdraw)(resident, signed_in(request))
-    messages.success(request, "Erased.")
+        intro = "Nothing is erased until you have seen what will go."
+        return form_page(request, f"Withdraw or erase: {resident.name}", form, "Next", intro=intro)
+    extent = form.cleaned_data["extent"]
+    whole = extent == "erase"
+    warnings = consequences.at_stake(resident, whole)
+    # It asks again if a hold or an alert has come since the question.
+    about = {"extent": extent, "warned": hashlib.sha256(repr(warnings).encode()).hexdigest() if warnings else ""}
+    if "sure" not in request.POST or (warnings and request.POST.get("warned") != about["warned"]):
+        question = f"Erase all that is held on {resident.name}?" if whole else f"Withdraw {resident.name}'s authority?"
+        losses = (consequences.of_erasing if whole else consequences.of_withdrawing)(resident)
+        said = [*(format_html("<strong>{}</strong>", each) for each in warnings), *losses]
+        button, cancel = "Erase for good" if whole else "Withdraw the authority", reverse("edit_resident", args=[pk])
+        return confirmation_page(request, question, said, button, about=about, cancel=cancel)
+    (erasure.erase if whole else erasure.withdraw)(resident, signed_in(request))
+    messages.success(request, "Erased." if whole else "The authority is withdrawn, and their measurements are erased.")
     return redirect("residents")

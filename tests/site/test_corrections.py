@@ -2,12 +2,14 @@
 
 import re
 
+from django.test import Client
 from django.urls import reverse
 
 from analysis.exit_rule import Leaver
 from care.models import Resident, Track
+from care.naming import corrections
 from tests.scenery import looks_of
-from tests.site.conftest import ADA, STRANGER, sighting
+from tests.site.conftest import ADA, STRANGER, sighting, somebody
 
 
 def say(client, box, track, **word):
@@ -89,3 +91,64 @@ def test_a_searchs_filters_keep_what_they_cannot_judge(client, carer):
     assert set(found(client, ada, "colour=red")) == {red, dark}
     assert found(client, ada, "wheelchair=true") == [wheeled]
     assert set(found(client, ada, "wheelchair=false")) == {red, blue, dark}
+
+
+def undo_offered(page):
+    return re.search(r'role="status">(?:(?!</div>).)*action="([^"]*)".*?name="undo"', page.text, re.S)[1]
+
+
+def test_visitor_and_undo_on_an_enrolments_sighting_restore_all(client, manager, box):
+    ada = box.enrols("Ada", ADA)
+    source = ada.templates.get().source
+    assert 'name="undo"' not in client.get(reverse("sighting", args=[source.id])).text
+
+    say(client, box, source, visitor="")
+    assert "They stay enrolled" in client.get(reverse("sighting", args=[source.id])).text
+    assert "In doubt" in client.get("/residents/").text
+    assert "In doubt" in client.get(reverse("enrol", args=[ada.pk])).text
+
+    assert say(client, box, source, undo="") == ("confirmed", ada)
+    assert "In doubt" not in client.get("/residents/").text
+    assert box.sees(*ADA).resident == ada
+
+
+def test_undo_never_takes_back_another_carers_word_and_says_when_there_is_none(client, carer):
+    ada, track, other = Resident.objects.create(name="Ada"), sighting(), Client()
+    other.force_login(somebody("manager"))
+    url = reverse("correct", args=[track.id])
+    assert "nothing to undo" in client.post(url, {"undo": ""}, follow=True).text
+
+    mine = undo_offered(client.post(url, {"visitor": ""}, follow=True))
+    theirs = undo_offered(other.post(url, {"resident": ada.pk}, follow=True))
+    for address in (mine, url):
+        page = client.post(address, {"undo": ""}, follow=True).text
+        assert ("Undone" in page, "Nothing was" in page, "Confirmed Ada" in page) == (False, True, True)
+
+    assert ["Undone" in other.post(theirs, {"undo": ""}, follow=True).text for _ in range(2)] == [True, False]
+    assert Track.objects.get().visitor
+
+
+def test_a_word_that_was_already_said_offers_no_undo_of_the_first(client, carer):
+    ada, track = Resident.objects.create(name="Ada"), sighting()
+    corrections.deny(track, ada, somebody("manager"))
+    assert 'name="undo"' not in client.post(reverse("correct", args=[track.id]), {"deny": ada.pk}, follow=True).text
+
+
+def test_an_old_page_does_not_replace_a_word_that_it_did_not_show(client, carer):
+    ada, bert, track = Resident.objects.create(name="Ada"), Resident.objects.create(name="Bert"), sighting()
+    action = re.search(r'action="(/sightings/[^"]*)"', client.get(reverse("find", args=[ada.pk])).text)[1]
+    corrections.confirm(track, bert, somebody("manager"))
+
+    assert "has been corrected since" in client.post(action, {"resident": ada.pk}, follow=True).text
+    assert Track.objects.get().resident == bert
+
+
+def test_not_them_shows_on_an_exit_which_stays_in_the_search(client, carer, box):
+    ada = Resident.objects.create(name="Ada")
+    track, search = box.sees_leave().passages.get().track, reverse("find", args=[ada.pk])
+
+    page = client.post(reverse("correct", args=[track.id]), {"deny": ada.pk}, follow=True, HTTP_REFERER=search).text
+
+    assert "now marked as not Ada" in page
+    assert "A carer has said that this is not Ada" in page
+    assert "Not them" not in page

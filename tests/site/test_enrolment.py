@@ -1,13 +1,15 @@
 import io
 import re
 import zipfile
+from collections import Counter
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from care.models import Resident, Template, Track, Upload
+from care.models import AuditEntry, Resident, Template, Track, Upload
 from care.residents.enrolment_recordings import read_uploads
+from care.residents.readiness import Coverage
 from tests.site.conftest import ADA, STRANGER, Box, resident
 
 FORM = {"name": "Zoë O'Neil <b>", "basis": "consent", "given_by": "Herself", "review_on": "2099-01-01"}
@@ -82,11 +84,49 @@ def test_it_warns_of_a_similar_build(client, manager, box):
     assert "They have a similar build to Ada" in client.get(guide(resident("Cyril"), track)).text
 
 
-def test_a_second_tap_does_not_enrol_twice(client, manager, box):
-    url = guide(resident("Ada"), box.sees())
-    client.post(url)
-    client.post(url)
-    assert Template.objects.count() == 1
+def test_finishing_twice_enrols_once_and_is_no_error(client, manager, box):
+    url = guide(resident("Ada"), track := box.sees())
+    assert all("Ada is enrolled." in client.post(url, follow=True).text for _ in range(2))
+    assert "Ada is enrolled from this sighting" in client.post(guide(resident("Bea"), track), {"checked": "on"}).text
+    assert Template.objects.count() == AuditEntry.objects.filter(action="Enrolled").count() == 1
+
+
+def test_a_wrong_enrolment_is_removed_on_purpose_and_names_nobody_again(client, manager, box):
+    ada = box.enrols("Ada", STRANGER)
+    wrong, template = box.sees(*STRANGER, ago_s=300), ada.templates.get()
+    assert wrong.resident == ada
+    url = reverse("remove_enrolment", args=[template.pk])
+    assert url in client.get(reverse("enrol", args=[ada.pk])).text
+
+    assert "They will not be enrolled" in client.post(url).text
+    assert ada.templates.exists()
+    client.post(url, {"sure": ""})
+    box.settle()
+
+    assert not ada.templates.exists()
+    assert not ada.tracks.exists()
+    assert box.sees(*STRANGER).resident is None
+
+
+def test_an_enrolment_has_a_picture_after_its_sighting_has_gone(client, manager, box):
+    template = box.enrols("Ada", ADA).templates.get()
+    Track.objects.all().delete()
+    assert client.get(reverse("enrolment_picture", args=[template.pk])).content.startswith(b"\x89PNG")
+
+
+def test_a_sighting_whose_measurements_have_gone_is_not_offered_and_says_why(client, manager, box):
+    url = guide(cyril := resident("Cyril"), track := box.sees())
+    assert str(track.id) in client.get(reverse("enrol", args=[cyril.pk])).text
+    track.looks.all().delete()
+
+    assert str(track.id) not in client.get(reverse("enrol", args=[cyril.pk])).text
+    for address in (url, reverse("enrol_sighting", args=[track.id]), reverse("sighting", args=[track.id])):
+        assert "no longer kept" in client.get(address, follow=True).text
+
+
+def test_someone_who_is_ready_is_not_told_to_enrol_again():
+    coverage = Coverage(resident("Ada"), Counter({f"standing {side}": 5 for side in ("front", "side", "back")}))
+    assert (coverage.state, coverage.next_step) == ("Ready", "One more view would help: sit facing the camera.")
 
 
 def test_a_recording_enrols_once_and_its_colour_is_never_stored(client, manager, box, walk_recording):
@@ -100,6 +140,8 @@ def test_a_recording_enrols_once_and_its_colour_is_never_stored(client, manager,
     assert "Enrolled from the recording" in upload("Cyril")
     assert "Not enrolled. This looks like Cyril" in upload("Cyril again")
     assert not Upload.objects.filter(archive__isnull=False).exists()
+    noted = AuditEntry.objects.filter(who="the system").order_by("pk").values_list("action", flat=True)
+    assert list(noted) == ["Enrolled from a recording", "Did not enrol from the recording"]
     assert box.sees(3).resident.name == "Cyril"
 
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from care.models import Description, Template, Track
-from care.naming import learning
+from care.naming import corrections, learning
 from care.records import retention
 from tests.site.conftest import ADA, STRANGER, Box
 
@@ -46,6 +46,16 @@ def test_one_sure_sighting_a_day_joins_the_templates_and_a_correction_takes_it_b
     source.refresh_from_db()
     assert not Template.objects.filter(learned=True).exists()
     assert (source.resident, source.certainty, source.needs_judging) == (None, "unidentified", False)
+
+
+def test_what_an_undone_correction_took_back_is_learned_again(manager, box, ada):
+    track = box.sees(*ADA, ago_s=2000)
+    learning.learn()
+    corrections.call_visitor(track, manager)
+    corrections.undo(track, manager)
+    box.settle()
+    learning.learn()
+    assert Template.objects.get(learned=True).source == track
 
 
 def test_two_workers_that_give_one_name_at_once_settle_it(box, ada, monkeypatch):

@@ -187,5 +187,5 @@ def test_an_outcome_that_exits_no_longer_offer_still_shows(client, carer, left):
 def test_erasing_her_keeps_the_alert_without_her(client, manager, ada, left, resolve):
     client.force_login(manager)
     resolve(left(None), "brought_back", ada, note="Ada was at the gate")
-    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase"})
+    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase", "sure": ""})
     assert Alert.objects.values_list("resident", "note").get() == (None, "")

@@ -306,7 +306,7 @@ def test_an_outing_is_exported_and_erased_and_its_companion_is_not_audited(clien
     assert AuditEntry.objects.filter(resident=ada, action__startswith="Signed out").exists()
     assert not AuditEntry.objects.filter(action__contains="Neil").exists()
 
-    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase"})
+    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase", "sure": ""})
     assert not Outing.objects.exists()
 
 

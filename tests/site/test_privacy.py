@@ -92,7 +92,7 @@ def test_withdrawing_erases_the_measurements_and_the_name_is_not_given_again(cli
     ada = box.enrols("Ada", ADA)
     named, other = box.sees(*ADA, ago_s=600), box.sees(*STRANGER, ago_s=300)
 
-    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "withdraw"})
+    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "withdraw", "sure": ""})
 
     assert (Template.objects.count(), Description.objects.count()) == (0, 0)
     assert set(Track.objects.exclude(looks=None, template=None, silhouette=None)) == {other}
@@ -105,7 +105,7 @@ def test_erasing_also_takes_the_name_and_the_history(client, manager, box):
     ada = box.enrols("Ada Quill", ADA)
     outcomes.resolve(box.sees_leave(track := box.sees(*ADA)), "safe", "Ada Quill was in the garden", manager)
 
-    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase"})
+    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase", "sure": ""})
 
     assert not Resident.objects.exists()
     for url in ("/history/", "/alerts/", "/manage/audit/"):

@@ -209,6 +209,6 @@ def review(manager):
     manager.sees("Exported the history")
     manager.taps("Residents", f"Edit {NAME}", "Withdraw or erase")
     manager.page.get_by_label("Erase everything").check()
-    manager.taps("Erase for good")
+    manager.taps("Next", "Erase for good")
     manager.sees("Erased.")
     assert "O'Neil" not in manager.page.locator("main").inner_text()
