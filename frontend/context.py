@@ -4,6 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from care.alerts.notices import Notice, notices
+from care.alerts.walks import open_walks
 from care.cameras.status import camera_faults, method_rejects_strangers
 from care.doors.prompts import prompts
 from care.models import Alert, Device, Site, User
@@ -35,6 +36,7 @@ def every_page(request: HttpRequest) -> dict[str, Any]:
         "unwatched": sorted({camera.room for camera, fault in faults.items() if fault}),
         "simulated": any(camera.simulated for camera in faults),
         "open_notices": open_notices(request) if user.sees_residents else [],
+        "walks": [] if user.sees_residents else open_walks(),
         "prompts": prompts() if user.sees_residents else [],
         "device": this_device(request),
         "method": settings.METHOD,

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import requests
@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from care import push
 from care.alerts.announcing import announce
-from care.alerts.delivering import deliver, take_due
 from care.alerts.faults import FaultWatch
+from care.alerts.sending import Senders
 from care.alerts.unseen import check_unseen
 from care.doors.companions import check_companions
 from care.doors.gardens import check_gardens
@@ -24,14 +24,12 @@ from care.models import Site
 log = logging.getLogger(__name__)
 
 ROUND_S = 0.3
-SENDERS = 12  # a dead service holds one for seconds at a time
 HEARTBEAT_S = 60
 
 
 class Alarm:
     def __init__(self) -> None:
-        self._faults, self._senders = FaultWatch(), ThreadPoolExecutor(SENDERS)
-        self._sending: list[Future[None]] = []
+        self._faults, self._senders = FaultWatch(), ThreadPoolExecutor(1)
         self._jobs: dict[Callable[[], bool | None], float] = {
             self._faults.check: 3,
             check_outings: 3,
@@ -40,7 +38,7 @@ class Alarm:
             check_lingering: 1,
             check_unseen: 10,
             announce: 0,
-            self._send_due: 0,
+            Senders().send_due: 0,
             self._show_life: 5,
             self._beat_outside: HEARTBEAT_S,
         }
@@ -63,11 +61,6 @@ class Alarm:
                     close_old_connections()
                     self._due_s[job] = time.monotonic() + 2
                     self._due_s[self._show_life] = self._due_s[self._beat_outside] = time.monotonic() + 5
-
-    def _send_due(self) -> None:
-        self._sending = [sending for sending in self._sending if not sending.done()]
-        for id in take_due(SENDERS - len(self._sending)):
-            self._sending.append(self._senders.submit(_in_thread, partial(deliver, id)))
 
     def _show_life(self) -> None:
         Site.set(alarm_at=timezone.now())

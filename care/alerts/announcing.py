@@ -1,12 +1,13 @@
 """Decide who is to be told what, each time that an alert sounds, escalates or ends."""
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from care.alerts.duty import phones_on_duty
 from care.alerts.transports import TRANSPORTS
 from care.doors.exits import note_tested
-from care.models import Alert, Channel, Delivery
+from care.models import Alert, Channel, Delivery, Device
 from care.models.alerts import ESCALATE_AFTER
 
 Event = Delivery.Event
@@ -18,7 +19,9 @@ def announce() -> bool:
     with transaction.atomic():
         for alert in Alert.objects.raised().filter(finished=False).select_for_update(no_key=True, skip_locked=True):
             if event := _news(alert):
-                alert.save(update_fields=["announced", "escalated_at", "escalation_announced", "finished"])
+                alert.save(
+                    update_fields=["announced", "escalated_at", "escalation_announced", "claim_announced", "finished"]
+                )
                 _tell(alert, event)
                 announced = True
     return announced
@@ -28,7 +31,7 @@ def _news(alert: Alert) -> Event | None:
     now, ring, before = timezone.now(), alert.ring, alert.announced
     if not before:
         note_tested(alert)
-        alert.announced = ring or "quiet"
+        alert.announced, alert.claim_announced = ring or "quiet", alert.claimed_at is not None
         return Event.RAISED
     if alert.resolved_at:
         alert.finished = True
@@ -41,20 +44,32 @@ def _news(alert: Alert) -> Event | None:
     if ring and ring != before:
         alert.announced = ring
         return Event.REPEATED
+    if alert.claimed_at and not alert.claim_announced:
+        alert.claim_announced = True
+        return Event.CLAIMED
     return None
 
 
 def _tell(alert: Alert, event: Event) -> None:
-    """A message that is still being retried gives way to the newer one."""
     channels = [channel for channel in Channel.objects.all() if _wants(channel, alert, event)]
-    phones = [] if event == Event.RESOLVED else phones_on_duty()
-    waiting = alert.deliveries.filter(try_at__isnull=False, attempts__gt=0)
-    (waiting if event == Event.RESOLVED else waiting.exclude(event=Event.ESCALATED)).update(try_at=None)
-    deliveries = [Delivery(alert=alert, event=event, channel=channel) for channel in channels]
-    Delivery.objects.bulk_create(deliveries + [Delivery(alert=alert, event=event, device=phone) for phone in phones])
+    phones = phones_on_duty()
+    if event in Delivery.QUIET:
+        rung = set(alert.deliveries.values_list("device", flat=True))
+        phones = [phone for phone in phones if phone.pk in rung]
+    _superseded(alert, event).update(try_at=None)
+    recipients: list[Channel | Device] = [*channels, *phones]
+    Delivery.objects.bulk_create(Delivery.of(event, to, alert=alert) for to in recipients)
+
+
+def _superseded(alert: Alert, event: Event) -> QuerySet[Delivery]:
+    """A message that is still being retried gives way to the newer one. An escalation does only at the end."""
+    stale = alert.deliveries.waiting().filter(Q(attempts__gt=0) | Q(event=Event.REPEATED))
+    if event == Event.CLAIMED:
+        return stale.filter(device__isnull=False)
+    return stale if event == Event.RESOLVED else stale.exclude(event=Event.ESCALATED, channel__isnull=False)
 
 
 def _wants(channel: Channel, alert: Alert, event: Event) -> bool:
     if channel.escalation:
-        return event == Event.ESCALATED or (event == Event.RESOLVED and alert.escalated_at is not None)
-    return event != Event.RESOLVED or TRANSPORTS[channel.kind].wants_resolved
+        return event == Event.ESCALATED or (event == Event.RESOLVED and alert.escalation_announced)
+    return TRANSPORTS[channel.kind].wants_resolved if event == Event.RESOLVED else event != Event.CLAIMED

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from analysis.errors import UserError
 from care import push
 from care.models import Delivery, Device, User
 from care.records import audit
@@ -14,16 +15,27 @@ SHIFT = timedelta(hours=14)  # a phone that has gone home does not count for eve
 
 
 def go_on_duty(key: UUID, user: User, subscription: dict[str, Any] | None) -> None:
-    """A phone is sent a test, and counts once it has acknowledged. A desk counts while its page can sound."""
+    """A phone is sent a test, and counts once its carer has heard that. A desk counts while its page can sound."""
     if subscription:
         Device.objects.filter(subscription__endpoint=subscription["endpoint"]).exclude(key=key).update(
             on_duty_until=None
         )
-    state = {"on_duty_until": timezone.now() + SHIFT, "reached_at": None, "unanswered_since": None}
+    state = {"on_duty_until": timezone.now() + SHIFT, "reached_at": None, "unanswered_since": None, "heard": False}
     device, _ = Device.objects.update_or_create(key=key, defaults={"user": user, "subscription": subscription, **state})
     if subscription:
-        Delivery.objects.create(event=Delivery.Event.TEST, device=device)
+        device.deliveries.filter(event=Delivery.Event.TEST).update(try_at=None)
+        Delivery.of(Delivery.Event.TEST, device).save()
     audit.note(user, f"Went on duty at a {'phone' if subscription else 'desk'}")
+    push.changed()
+
+
+def heard_test(key: UUID, user: User) -> None:
+    """A phone acknowledges what it has shown, even when it is muted."""
+    if not Device.objects.filter(key=key, on_duty_until__gt=timezone.now(), reached_at__isnull=False).update(
+        heard=True
+    ):
+        raise UserError("This phone has not shown its latest test. Go on duty again.")
+    audit.note(user, "Heard the test on their phone")
     push.changed()
 
 
@@ -49,7 +61,3 @@ def devices_on_duty() -> list[Device]:
 
 def phones_on_duty() -> list[Device]:
     return [device for device in devices_on_duty() if device.subscription]
-
-
-def anyone_reachable() -> bool:
-    return any(device.reachable for device in devices_on_duty())

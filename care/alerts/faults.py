@@ -9,10 +9,10 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from care.alerts.duty import anyone_reachable
+from care.alerts.reach import routes
 from care.cameras import mounting
 from care.cameras.status import NOT_WORKING
-from care.models import Alert, Boot, Camera, Channel, Door, Resident, Site
+from care.models import Alert, Boot, Camera, Door, Site
 
 LOW_DISK_BYTES = 1 << 30
 SLOW_QUEUE_S = 10
@@ -70,9 +70,8 @@ def current_faults() -> Iterator[Fault]:
     recent = Boot.objects.filter(dropped__gt=0, heard_at__gt=timezone.now() - DROPS_TOLD_FOR)
     for boot in recent.select_related("camera"):
         yield Fault(f"spool {boot.pk}", f"The box of {boot.camera} had to give up some of what it saw.")
-    for channel in Channel.objects.filter(failing_since__isnull=False):
-        yield Fault(f"channel {channel.pk}", f"Alerts are not getting through to {channel}.", 30)
-    if Resident.objects.exists() and not anyone_reachable():
-        yield Fault("duty", "No phone or desk on duty can be reached. Go on duty, so that alerts ring.", 120)
+    for route in routes():
+        if route.broken:
+            yield Fault(route.key, route.words, 120 if route.key == "duty" else 30)
     if free_disk_bytes() < LOW_DISK_BYTES:
         yield Fault("disk", "The server's disk is nearly full.")

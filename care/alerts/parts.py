@@ -27,7 +27,8 @@ def part_about(alert: Alert, resident: Resident, with_companion: bool) -> Alert:
         others = [each for each in others if each.track != companion]
     if not others:
         return alert
-    part = Alert.objects.create(**same, finished=True)
+    so_far = {field: getattr(alert, field) for field in ("claimed_by_id", "claimed_at", "escalated_at")}
+    part = Alert.objects.create(**same, **so_far, part_of=alert, finished=True)
     alert.passages.filter(pk__in=[each.pk for each in passages if each not in others]).update(alert=part)
     return part
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
-from care.alerts.duty import devices_on_duty
 from care.alerts.faults import LOW_DISK_BYTES, SLOW_QUEUE_S, free_disk_bytes
+from care.alerts.reach import routes
 from care.cameras import mounting
 from care.cameras.status import NOT_WORKING, camera_faults
-from care.models import Boot, Channel, Door, Site
+from care.models import Boot, Door, Site
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,4 @@ def camera_checks(site: Site) -> list[Check]:
 
 
 def alerting_checks(site: Site) -> list[Check]:
-    reachable, channels = sum(device.reachable for device in devices_on_duty()), list(Channel.objects.all())
-    escalates = any(channel.escalation for channel in channels)
-    return [
-        Check("On duty", reachable > 0, f"{reachable} of the phones and desks can be reached."),
-        Check("Escalation", escalates, "It has a channel." if escalates else "No channel reaches the contact yet."),
-        *(Check(channel.name, not channel.error, channel.error or "No failure.") for channel in channels),
-    ]
+    return [Check(route.name, route.good, route.words) for route in routes()]

@@ -44,7 +44,9 @@ def _alert_for(camera: Camera, door: Door | None, at: datetime) -> Alert:
     unanswered = Alert.objects.filter(cancelled=False, resolved_at=None, claimed_at=None, snoozed_until=None)
     together = unanswered.filter(kind=Alert.Kind.EXIT, door=door, at__range=(at - TOGETHER, at + TOGETHER))
     if door and (alert := together.select_for_update(no_key=True).first()):
-        together.update(harmless=False)
+        # If it has gone out already, it must go again for this person.
+        again = {"roused_at": timezone.now()} if alert.raised_at <= timezone.now() else {}
+        Alert.objects.filter(pk=alert.pk).update(harmless=False, **again)
         return alert
     return Alert.objects.create(kind=Alert.Kind.EXIT, raised_at=raised_at, **facts)
 

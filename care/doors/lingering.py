@@ -36,7 +36,7 @@ def check_lingering() -> bool:
             lingering.resident_id, lingering.begins_episode = lingering.named, not same_episode
             lingering.save(update_fields=["resident", "begins_episode"])
             for channel in [] if same_episode else Channel.objects.filter(chime=True):
-                Delivery.objects.create(event=Delivery.Event.LINGERING, lingering=lingering, channel=channel)
+                Delivery.of(Delivery.Event.LINGERING, channel, lingering=lingering).save()
     return True
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from zlib import crc32
 
 from django.utils import timezone
 
@@ -28,8 +29,11 @@ def latest_outing(resident: Resident) -> Outing | None:
 
 
 def stage(outing: Outing | None) -> str:
-    """It changes whenever a resident is signed out or in, so that a page can tell that it is out of date."""
-    return f"{outing.pk} {'in' if outing.ended_at else 'out'}" if outing else "never"
+    """It changes whenever a resident is signed out or in, or the plan changes, so that an old page can be told."""
+    if outing is None:
+        return "never"
+    plan = crc32(repr((outing.due_at.timestamp(), outing.companion, outing.place)).encode())
+    return f"{outing.pk} in" if outing.ended_at else f"{outing.pk} out, plan {plan}"
 
 
 def sign_out(resident: Resident, plan: Plan, by: User, stage_seen: str = "") -> None:
@@ -39,6 +43,8 @@ def sign_out(resident: Resident, plan: Plan, by: User, stage_seen: str = "") -> 
         if latest and not latest.ended_at and plan == Plan(latest.due_at, latest.companion, latest.place):
             return
         _check_stage(latest, stage_seen)
+        if stage_seen and stage_seen != stage(latest):
+            raise UserError("Someone changed this outing after the page was opened. Save again to replace it.")
         if Alert.objects.open().filter(kind=Alert.Kind.MISSING, resident=resident).exists():
             raise UserError("They are recorded as missing. Record what happened on that alert.")
         _save_plan(resident, plan, by)
@@ -112,5 +118,5 @@ def _resolve(resident: Resident, outcome: Alert.Outcome, by: User, *kinds: Alert
 
 
 def _check_stage(latest: Outing | None, stage_seen: str) -> None:
-    if stage_seen and stage_seen != stage(latest):
+    if stage_seen and stage_seen.partition(",")[0] != stage(latest).partition(",")[0]:
         raise UserError("They have been signed out or in since that page was opened, so nothing was changed.")

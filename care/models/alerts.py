@@ -51,6 +51,7 @@ class Alert(models.Model):
         EXTENDED = "extended", "They are staying out longer"
         NOT_A_RESIDENT = "not_a_resident", "It was not a resident"
         NOBODY = "nobody", "Nobody left"
+        TEST_WALK = "test_walk", "It was a test walk"
         REPORTED = "reported", "It has been reported"
         SEEN = "seen", "They were seen again"
         CLEARED = "cleared", "The fault cleared"
@@ -67,10 +68,13 @@ class Alert(models.Model):
     subject = models.CharField(max_length=500)  # the door's name, or the fault in words
     cause = models.CharField(max_length=60, blank=True)  # set while it lasts, so it makes one alert
     harmless = models.BooleanField(default=False)  # it fired only because its door fires for anyone
+    part_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # see care.alerts.parts
 
     claimed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     claimed_at = models.DateTimeField(null=True)
     snoozed_until = models.DateTimeField(null=True)
+    snoozed_for = models.CharField(max_length=40, blank=True, db_default="")  # the resident or door snoozed with it
+    roused_at = models.DateTimeField(null=True)  # it sounds afresh from then
     escalated_at = models.DateTimeField(null=True)
     resolved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     resolved_at = models.DateTimeField(null=True)
@@ -79,6 +83,7 @@ class Alert(models.Model):
 
     announced = models.CharField(max_length=40, blank=True)  # the last `ring` that was sent out
     escalation_announced = models.BooleanField(default=False)
+    claim_announced = models.BooleanField(default=False, db_default=False)
     finished = models.BooleanField(default=False)  # nothing more will be sent
 
     objects = AlertManager()
@@ -93,6 +98,11 @@ class Alert(models.Model):
 
     def __str__(self) -> str:
         return f"alert {self.pk}"
+
+    @property
+    def whole_id(self) -> int:
+        """The alert under which its messages were sent."""
+        return self.part_of_id or self.pk
 
     @property
     def at_a_door(self) -> bool:
@@ -112,10 +122,13 @@ class Alert(models.Model):
 
         It follows from the clock alone, so a page sounds on time with every other process dead.
         """
-        now = timezone.now()
         if self.resolved_at or self.snoozed:
             return ""
-        if self.claimed_at is None:
-            return f"unclaimed {(now - self.raised_at) // REPEAT_UNCLAIMED}"
-        repeats = (now - self.claimed_at) // (REPEAT_MISSING if self.kind == self.Kind.MISSING else REPEAT_CLAIMED)
-        return f"claimed {repeats}" if repeats > 0 else ""
+        since, state, every = self.raised_at, "unclaimed", REPEAT_UNCLAIMED
+        if self.claimed_at:
+            since, state = self.claimed_at, "claimed"
+            every = REPEAT_MISSING if self.kind == self.Kind.MISSING else REPEAT_CLAIMED
+        if self.roused_at and self.roused_at > since:
+            since, state = self.roused_at, f"roused {self.roused_at.timestamp():.3f}"
+        repeats = (timezone.now() - since) // every
+        return "" if state == "claimed" and repeats < 1 else f"{state} {repeats}"

@@ -12,6 +12,7 @@ from care.models.doors import Lingering
 
 DESK_SILENT_AFTER = timedelta(seconds=75)
 ACKNOWLEDGE_WITHIN = timedelta(seconds=60)
+OVERDUE_AFTER = timedelta(seconds=30)
 
 
 def new_secret() -> str:
@@ -41,6 +42,7 @@ class Channel(models.Model):
     )
     error = models.CharField(max_length=200, blank=True)  # of the latest attempt
     failing_since = models.DateTimeField(null=True, blank=True)
+    worked_at = models.DateTimeField(null=True, blank=True)  # null until a message has reached this address
 
     class Meta:
         ordering = ["name"]
@@ -57,6 +59,7 @@ class Device(models.Model):
     subscription = models.JSONField(null=True)  # null for a desk
     on_duty_until = models.DateTimeField(null=True)
     reached_at = models.DateTimeField(null=True)
+    heard = models.BooleanField(default=False, db_default=False)  # a muted phone shows a message too
     unanswered_since = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
@@ -68,31 +71,47 @@ class Device(models.Model):
 
     @property
     def reachable(self) -> bool:
-        now = timezone.now()
         if not (self.on_duty and self.reached_at):
             return False
         if self.subscription is None:
-            return now - self.reached_at < DESK_SILENT_AFTER
-        return self.unanswered_since is None or now - self.unanswered_since < ACKNOWLEDGE_WITHIN
+            return timezone.now() - self.reached_at < DESK_SILENT_AFTER
+        return self.heard and self.answering
+
+    @property
+    def answering(self) -> bool:
+        """Whether a phone shows what it is sent."""
+        waited = timezone.now() - self.unanswered_since if self.unanswered_since else timedelta()
+        return self.reached_at is not None and waited < ACKNOWLEDGE_WITHIN
+
+
+class DeliveryManager(models.Manager["Delivery"]):
+    def waiting(self) -> models.QuerySet["Delivery"]:
+        return self.filter(try_at__isnull=False)
 
 
 class Delivery(models.Model):
-    """One message to one channel or phone. It holds no names: the words are found when it is sent."""
+    """One message to one channel or phone. It holds no resident's name: the words are found when it is sent."""
 
     class Event(models.TextChoices):
         TEST = "test"
         RAISED = "raised"
         REPEATED = "repeated"
         ESCALATED = "escalated"
+        CLAIMED = "claimed"  # only phones get it
         RESOLVED = "resolved"
         LINGERING = "lingering"
+
+    QUIET = (Event.CLAIMED, Event.RESOLVED)  # on a phone
 
     key = models.UUIDField(default=uuid4, unique=True)  # a phone acknowledges with it
     event = models.CharField(max_length=10, choices=Event)
     alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="deliveries")
     lingering = models.ForeignKey(Lingering, models.CASCADE, null=True, related_name="deliveries")
-    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="deliveries")
-    device = models.ForeignKey(Device, models.CASCADE, null=True, related_name="deliveries")
+    channel = models.ForeignKey(Channel, models.SET_NULL, null=True, related_name="deliveries")
+    device = models.ForeignKey(Device, models.SET_NULL, null=True, related_name="deliveries")
+    # As they were then, whatever is renamed or removed later.
+    to = models.CharField(max_length=200, db_default="")
+    to_contact = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     try_at = models.DateTimeField(null=True, default=timezone.now)  # null once it needs no more attempts
     attempts = models.PositiveIntegerField(default=0)
@@ -100,11 +119,23 @@ class Delivery(models.Model):
     sent_at = models.DateTimeField(null=True)
     delivered_at = models.DateTimeField(null=True)  # for a phone, only once it has acknowledged
 
+    objects = DeliveryManager()
+
     class Meta:
         indexes = [models.Index(fields=["try_at"], name="to_deliver", condition=Q(try_at__isnull=False))]
 
     def __str__(self) -> str:
         return f"delivery {self.pk}"
+
+    @classmethod
+    def of(cls, event: Event, to: Channel | Device, **about: Alert | Lingering) -> "Delivery":
+        if isinstance(to, Device):
+            return cls(event=event, device=to, to=str(to), **about)
+        return cls(event=event, channel=to, to=str(to), to_contact=to.escalation, **about)
+
+    @property
+    def recipient(self) -> Channel | Device | None:
+        return self.channel or self.device
 
     @property
     def state(self) -> str:
@@ -114,4 +145,6 @@ class Delivery(models.Model):
             return "Sent, but the phone has not acknowledged it"
         if self.error:
             return f"Failed: {self.error}" + (" Trying again." if self.try_at else "")
-        return "Waiting" if self.try_at else "No longer needed"
+        if not self.try_at:
+            return "Not sent"
+        return "Waiting" if timezone.now() - self.created_at < OVERDUE_AFTER else "Failed: it is overdue."

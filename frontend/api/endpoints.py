@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_type_hints
@@ -20,8 +21,20 @@ from frontend.forms.searches import HistoryForm, OlderForm
 PAGE_SIZE = 200
 
 
+class FlagField(forms.BooleanField):
+    """A checkbox's field takes any text but "false" for true."""
+
+    widget = forms.TextInput
+
+    def to_python(self, value: Any) -> bool:
+        word = (value or "false").lower()
+        if word not in ("true", "1", "yes", "on", "false", "0", "no", "off"):
+            raise forms.ValidationError("Give true or false.")
+        return word in ("true", "1", "yes", "on")
+
+
 class AlertsForm(OlderForm):
-    open = forms.BooleanField(required=False)
+    open = FlagField(required=False)
 
 
 def residents(form: forms.Form) -> shapes.Residents:
@@ -91,7 +104,8 @@ ENDPOINTS = {answer.__name__.replace("_", "-"): Endpoint(answer) for answer in (
 
 
 def token_holder(request: HttpRequest) -> ApiToken | None:
-    return access.api_token_holder(request.headers.get("Authorization", "").removeprefix("Bearer "))
+    token = re.sub("^bearer +", "", request.headers.get("Authorization", ""), flags=re.IGNORECASE)
+    return access.api_token_holder(token)
 
 
 def no_token() -> HttpResponse:

@@ -1,14 +1,17 @@
+from typing import Any
+
 from django import forms
 
 from care import UserError
 from care.alerts.transports import TRANSPORTS
 from care.models import Channel
+from frontend.forms.editing import EditForm
 
 
 def check_address(kind: str, url: str) -> str:
     try:
         TRANSPORTS[kind].check(url)
-    except (UserError, ValueError) as error:
+    except UserError as error:
         raise forms.ValidationError(str(error)) from error
     return url
 
@@ -18,6 +21,7 @@ class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
         model = Channel
         fields = ("name", "kind", "url", "escalation", "chime")
         help_texts = {"url": "Such as ntfy://server/topic?priority=max, https://server/hook or mqtt://server/topic."}
+        error_messages = {"name": {"unique": "Another channel has that name."}}
 
     def clean_url(self) -> str:
         url: str = self.cleaned_data["url"]
@@ -27,3 +31,26 @@ class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
         if self.cleaned_data["chime"] and self.cleaned_data.get("kind") == Channel.Kind.APPRISE:
             raise forms.ValidationError("A chime needs a webhook or MQTT.")
         return bool(self.cleaned_data["chime"])
+
+
+class EditChannelForm(EditForm):
+    """The address is never shown again, since it may hold a password."""
+
+    address = forms.CharField(
+        label="New address", max_length=1000, required=False, help_text="Leave it empty to keep the present one."
+    )
+    field_order = ("name", "address")
+
+    class Meta:
+        model = Channel
+        fields = ("name", "escalation", "chime")
+        error_messages = ChannelForm.Meta.error_messages
+
+    def __init__(self, data: Any, channel: Channel) -> None:
+        super().__init__(data, instance=channel)
+        if channel.kind == Channel.Kind.APPRISE:
+            self.fields["chime"].disabled, self.fields["chime"].widget = True, forms.HiddenInput()
+
+    def clean_address(self) -> str:
+        url: str = self.cleaned_data["address"]
+        return url and check_address(self.instance.kind, url)

@@ -15,17 +15,22 @@ from care.alerts import duty
 from care.alerts.delivering import acknowledge
 from care.alerts.transports import web_push
 from frontend.access import signed_in
-from frontend.context import DEVICE
+from frontend.context import DEVICE, this_device
 from frontend.pages import errors_shown
 
 
 def duty_page(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "duty.html", {"devices": duty.devices_on_duty(), "push_key": web_push.public_key()})
+        latest = device.deliveries.order_by("pk").last() if (device := this_device(request)) else None
+        failure = latest.error if latest and device and device.subscription else ""
+        context = {"devices": duty.devices_on_duty(), "push_key": web_push.public_key(), "failure": failure}
+        return render(request, "duty.html", context)
     key, choice = UUID(request.session.setdefault(DEVICE, str(uuid4()))), request.POST.get("as")
     with errors_shown(request):
         if choice == "off":
             duty.go_off_duty(key, signed_in(request))
+        elif choice == "heard":
+            duty.heard_test(key, signed_in(request))
         else:
             phone = None if choice == "desk" else web_push.read_subscription(request.POST.get("subscription", ""))
             duty.go_on_duty(key, signed_in(request), phone)
@@ -57,7 +62,7 @@ def add_a_phone(request: HttpRequest) -> HttpResponse:
     context = {
         "address": address,
         "code": segno.make(address, micro=False).svg_data_uri(scale=6, light="white"),
-        "on_network": bool(settings.NETWORK_NAME),
+        "network_name": settings.NETWORK_NAME,
         "fingerprint": authority and hashlib.sha256(authority).digest().hex(" ").upper(),
     }
     return render(request, "phone.html", context)

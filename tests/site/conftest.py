@@ -22,6 +22,8 @@ from capture.messages import (
     TrackStart,
     encode,
 )
+from care.alerts.announcing import announce
+from care.alerts.sending import Senders
 from care.cameras.configuration import issue_token
 from care.doors.exits import commit_exits
 from care.doors.rulings import judge_exit
@@ -119,6 +121,14 @@ def sighting(room="Hall", ago_s=0, **facts):
     return Track.objects.create(
         id=uuid4(), **{"room": room, "started_at": at, "seen_at": at, "certainty": certainty} | facts
     )
+
+
+def send_all(senders=None):
+    """Go the alarm's round until every attempt has ended."""
+    senders = senders or Senders()
+    announce()
+    while senders.send_due() or senders.attempts:
+        time.sleep(0.01)
 
 
 @contextmanager

@@ -28,6 +28,7 @@ PAGES = [
         {"installer", "manager"},
         "cameras add_camera camera_setup camera_token remove_camera exit health channels channel",
     ),
+    ({"installer", "manager"}, "edit_channel remove_channel own_walk"),
     (
         {"manager"},
         "camera camera_colour history_csv residents add_resident import_residents edit_resident export_resident "

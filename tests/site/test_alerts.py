@@ -10,12 +10,16 @@ import time_machine
 from django.urls import reverse
 from django.utils import timezone
 
+from capture.messages import ExitCrossed
 from care.alerts import actions, duty, faults, outcomes
 from care.alerts.announcing import announce
+from care.alerts.notices import notices
 from care.alerts.unseen import check_unseen, waking_time
-from care.models import Alert, Boot, Camera, Channel, Delivery, Resident, Site, User
+from care.doors.exits import commit_exits
+from care.intake.events import open_batch
+from care.models import Alert, Boot, Camera, Channel, Delivery, Door, Resident, Site, Track, User
 from simulation.home.day import Home
-from tests.site.conftest import later, resident, sighting, somebody
+from tests.site.conftest import NOW, later, resident, sighting, somebody
 
 NOON = datetime(2099, 1, 5, 12, tzinfo=UTC)
 
@@ -77,6 +81,105 @@ def test_a_snooze_ends_after_15_minutes_and_is_logged(box, told):
     assert told(14 * 60) == []
     assert told(15 * 60 + 1)
     assert ada.audit_entries.get().action == "Snoozed a resident for 15 minutes"
+
+
+@pytest.mark.parametrize("claimed", [False, True])
+@pytest.mark.parametrize("on_her_page", [False, True])
+def test_ending_a_snooze_sounds_the_alert(client, carer, box, told, claimed, on_her_page):
+    ada = Resident.objects.create(name="Ada")
+    alert = box.sees_leave(sighting(resident=ada, camera=box.camera), worker=False)
+    told(0)
+    if claimed:
+        actions.claim(alert, carer)
+    actions.snooze(alert, carer)
+    assert (told(0), Alert.objects.get().ring) == ([], "")
+
+    if on_her_page:
+        client.post(reverse("snooze", args=[ada.pk]), {"end": ""})
+    else:
+        client.post(reverse("act_on_alert", args=[alert.pk]), {"action": "end_snooze"})
+    assert (told(0), told(20), Resident.objects.get().snoozed) == ([("staff", "repeated")], [], False)
+    assert f"{alert.pk} roused" in client.get("/").text
+
+
+def test_a_tap_on_an_old_page_does_nothing_and_says_why(client, carer, box):
+    def tap(action, **more):
+        return client.post(reverse("act_on_alert", args=[alert.pk]), {"action": action, **more}, follow=True).text
+
+    ada, bert = (Resident.objects.create(name=name) for name in ("Ada", "Bert"))
+    alert = box.sees_leave(track := sighting(resident=ada, camera=box.camera), worker=False)
+    assert f'value="resident {ada.pk}"' in client.get(reverse("alert", args=[alert.pk])).text
+    Track.objects.filter(pk=track.pk).update(resident=bert)
+    assert "nothing was snoozed" in tap("snooze", subject=f"resident {ada.pk}")
+    actions.claim(alert, User.objects.create(username="first"))
+    assert "first had already claimed" in tap("claim")
+    outcomes.resolve(alert, "nobody", "", carer)
+    assert all("has been resolved" in tap(action) for action in ("snooze", "escalate"))
+    assert not Resident.objects.exclude(snoozed_until=None).exists()
+
+
+def test_a_second_leaver_who_joins_an_announced_alert_is_told_of(box, told):
+    first = box.sees_leave(worker=False)
+    told(0)
+    passage = box.envelope(ExitCrossed(uuid4(), box.door().pk, True), -2)
+    assert commit_exits(box.camera, open_batch([passage], {passage.key[0]: 0})) == [first.pk]
+    assert (told(0), told(20)) == ([("staff", "repeated")], [])
+    assert Alert.objects.get().ring not in ("", first.ring)
+
+
+def test_a_wheelchair_and_its_pusher_are_both_shown_when_reported_apart(client, carer, box):
+    ada = sighting(resident=Resident.objects.create(name="Ada"), camera=box.camera, wheelchair=True)
+    actions.claim(alert := box.sees_leave(pusher := sighting(camera=box.camera), worker=False), carer)
+    assert box.sees_leave(ada, worker=False) != alert
+    (notice,) = notices([alert])
+    assert (notice.pictured, "Probably Ada, in a wheelchair" in notice.detail) == ([pusher, ada], True)
+
+
+def test_a_wheelchair_that_its_pusher_hid_is_shown_with_them(client, carer, box):
+    def lost(name, ago_s):
+        seated = {"camera": box.camera, "wheelchair": True, "ended": True}
+        return sighting(resident=Resident.objects.create(name=name), ago_s=ago_s, **seated)
+
+    lost("Bert", 300)
+    ada, alert = lost("Ada", 5), box.sees_leave(alone=False, ago_s=NOW, worker=False)
+    page = client.get(reverse("alert", args=[alert.pk])).text
+    assert ("Perhaps with them: Probably Ada, in a wheelchair." in page, f"track-{ada.pk}" in page) == (True, True)
+    assert notices([alert])[0].residents == [ada.resident_id]
+
+
+@pytest.fixture
+def installer(client, box):
+    box.door(tested_at=None)
+    client.force_login(somebody("installer"))
+
+
+def test_an_installer_ends_the_alert_of_their_own_walk_and_it_does_not_escalate(client, box, installer, told):
+    alert = box.sees_leave()
+    told(0)
+    assert "That was my test" in client.get("/cameras/").text
+    assert "That was my test" not in client.post(reverse("own_walk", args=[alert.pk]), follow=True).text
+    assert (Alert.objects.get().outcome, told(200)) == ("test_walk", [])
+
+
+def test_an_installer_cannot_end_a_residents_alert_or_learn_her_name(client, box, installer):
+    alert = box.sees_leave(sighting(resident=Resident.objects.create(name="Ada Quill"), camera=box.camera), ago_s=60)
+    page = client.post(reverse("own_walk", args=[alert.pk]), follow=True).text
+    assert ("Tell a carer now" in page, "Quill" in page, "/sightings/" in page) == (True, False, False)
+
+    Door.objects.update(tested_at=alert.at)
+    client.post(reverse("own_walk", args=[box.sees_leave(worker=False).pk]))
+    assert Alert.objects.open().count() == 2
+
+
+def test_the_answer_for_one_of_two_leavers_keeps_the_claim_and_who_was_told(client, carer, box, told):
+    ada, bert = (Resident.objects.create(name=name) for name in ("Ada", "Bert"))
+    box.reports_exit(sighting(resident=ada, camera=box.camera))
+    alert = box.sees_leave(sighting(resident=bert, camera=box.camera), worker=False)
+    announce()
+    actions.claim(alert, carer)
+    outcomes.resolve(alert, "brought_back", "", carer, ada)
+    page = client.get(reverse("alert", args=[ada.alerts.get().pk])).text
+    assert ("Claimed by carer" in page, "<td>staff</td>" in page) == (True, True)
 
 
 def test_a_second_outcome_does_not_overwrite_the_first(client, carer, box):

@@ -4,6 +4,8 @@ import msgspec
 import pytest
 from django.urls import reverse
 
+from care.access import issue_api_token
+from care.alerts import outcomes
 from care.models import ApiToken, Resident
 from frontend.api.endpoints import ENDPOINTS
 from tests.site.conftest import sighting
@@ -44,3 +46,15 @@ def test_it_needs_a_living_token_and_a_login_is_not_one(client, get):
 def test_a_bad_parameter_is_named(get, query):
     response = get(f"history/?{query}")
     assert (response.status_code, response.json()["error"].split(":")[0]) == (400, query.split("=")[0])
+
+
+def test_open_is_read_as_it_is_written(get, box, manager):
+    outcomes.resolve(box.sees_leave(worker=False), "nobody", "", manager)
+    words = {"0": 1, "false": 1, "": 1, "1": 0, "True": 0}
+    assert {word: len(get(f"alerts/?open={word}").json()["alerts"]) for word in words} == words
+    assert get("alerts/?open=perhaps").json() == {"error": "open: Give true or false."}
+
+
+def test_the_word_bearer_may_be_in_any_case(client):
+    token = issue_api_token(ApiToken(name="Nurse call"))
+    assert client.get("/api/v1/residents/", headers={"Authorization": f"bearer {token}"}).status_code == 200

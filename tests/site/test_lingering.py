@@ -9,19 +9,18 @@ from django.urls import reverse
 from django.utils import timezone
 
 from capture.messages import PROTOCOL, Batch, Envelope, Hello, Lingered, encode
-from care.alerts.delivering import deliver, take_due
 from care.doors import outings
 from care.doors.lingering import check_lingering
 from care.intake.ingest import Link
 from care.models import Alert, Channel, Delivery, Resident, Track
 from care.naming import corrections
 from tests.local_servers import web_server
-from tests.site.conftest import later, sighting
+from tests.site.conftest import later, send_all, sighting
 
 
 @pytest.fixture
 def ada():
-    Channel.objects.create(name="chime", kind="webhook", chime=True)
+    Channel.objects.create(name="chime", kind="webhook", chime=True, worked_at=timezone.now())
     return Resident.objects.create(name="Ada")
 
 
@@ -87,12 +86,15 @@ def test_there_is_none_for_old_news_or_for_someone_who_is_free_to_go(carer, ada,
 def test_only_a_channel_that_asks_is_told(client, manager, lingers):
     with web_server() as server:
         for name in ("chime", "nurse-call"):
-            Channel.objects.create(name=name, kind="webhook", url=f"http://{server.host}/{name}")
-        client.post(reverse("channel", args=[Channel.objects.get(name="chime").pk]), {"chime": "on"})
+            Channel.objects.create(
+                name=name, kind="webhook", url=f"http://{server.host}/{name}", worked_at=timezone.now()
+            )
+        client.post(
+            reverse("edit_channel", args=[Channel.objects.get(name="chime").pk]), {"name": "chime", "chime": "on"}
+        )
         lingers(ada := Resident.objects.create(name="Ada"))
         check_lingering()
-        for id in take_due(10):
-            deliver(id)
+        send_all()
 
     ((path, _, body),) = server.got
     told = [json.loads(body)[field] for field in ("event", "kind", "alert", "residents")]
@@ -103,5 +105,5 @@ def test_a_chime_that_is_a_minute_late_is_dropped(ada, lingers):
     lingers(ada)
     check_lingering()
     with later(minutes=2):
-        deliver(*take_due(10))
-    assert Delivery.objects.get().state == "No longer needed"
+        send_all()
+    assert Delivery.objects.get().state == "Not sent"

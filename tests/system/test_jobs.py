@@ -147,7 +147,8 @@ def go_on_duty(manager, carer, site, push_service):
     eventually(lambda: carer.page.wait_for_timeout(50) or (registrations and push_service.got))
     message = {"registrationId": registrations[0]["registrationId"], "data": phone.read(push_service.got[0][2])}
     tools.send("ServiceWorker.deliverPushMessage", {"origin": site.address, **message})
-    carer.sees("This phone answered the test")
+    carer.taps("I heard it")
+    carer.sees("You are on duty")
     carer.taps("Board")
     carer.page.get_by_role("searchbox").press_sequentially("zoe on")
     expect(carer.page.locator(".resident:visible")).to_have_count(1)

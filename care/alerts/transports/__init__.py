@@ -14,7 +14,7 @@ class Transport(Protocol):
         """Raises UserError if the address can never work."""
 
     def send(self, channel: Channel, message: Message) -> None:
-        """Raises SendFailed, in words that hold no secret."""
+        """Raises SendFailed. It runs in a thread of its own, and must not use the database."""
 
 
 TRANSPORTS: dict[str, Transport] = {

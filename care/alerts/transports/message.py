@@ -23,8 +23,16 @@ class Message(msgspec.Struct, frozen=True):
 
 
 class SendFailed(Exception):
-    pass
+    """Its words are shown on pages, so they hold no secret and no name."""
+
+    def __init__(self, words: str, retry_after_s: float = 0) -> None:
+        super().__init__(words)
+        self.retry_after_s = retry_after_s
 
 
-class Gone(SendFailed):
-    """Trying again cannot help."""
+class Refused(SendFailed):
+    """Trying this message again cannot help."""
+
+
+class Gone(Refused):
+    """Nor can any other reach that phone."""

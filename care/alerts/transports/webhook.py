@@ -3,11 +3,11 @@
 import base64
 import hmac
 import time
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 import requests
 
-from analysis.errors import UserError
+from care.alerts.transports.addresses import check_web_login, split, unreachable
 from care.alerts.transports.message import TIMEOUT_S, Message, SendFailed
 from care.models import Channel
 
@@ -15,8 +15,8 @@ wants_resolved = True
 
 
 def check(url: str) -> None:
-    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
-        raise UserError("A webhook's address starts with https:// or http://.")
+    address = split(url, ("http", "https"), "https://server/path")
+    check_web_login(unquote(f"{address.username}{address.password}"))
 
 
 def shown_secret(channel: Channel) -> str:
@@ -39,4 +39,4 @@ def send(channel: Channel, message: Message) -> None:
             if not 200 <= response.status_code < 300:
                 raise SendFailed(f"It answered {response.status_code}.")
     except requests.RequestException as error:
-        raise SendFailed(f"It could not be reached ({type(error).__name__}).") from error
+        raise unreachable(error) from error
