@@ -100,7 +100,7 @@ def _prepared(delivery: Delivery) -> Callable[[], None]:
     if delivery.channel:
         return partial(_to_channel, delivery.channel, message)
     assert delivery.device
-    return partial(web_push.send, delivery.device.subscription, web_push.signer(), message)
+    return partial(web_push.send, delivery.device.subscription or {}, web_push.signer(), message)
 
 
 def _to_channel(channel: Channel, message: Message) -> None:

@@ -56,7 +56,7 @@ def test_claimed_it_is_quiet_for_five_minutes_and_all_see_who_has_it(client, car
     alert = box.sees_leave(worker=False)
     told(0)
     actions.claim(alert, User.objects.create(username="first"))
-    actions.claim(alert, carer)
+    client.post(reverse("act_on_alert", args=[alert.pk]), {"action": "claim"})
 
     assert "first has it" in client.get("/").text
     assert [told(seconds) for seconds in (61, 280, 301)] == [[], [], [("staff", "repeated")]]

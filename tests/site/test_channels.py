@@ -329,7 +329,7 @@ def test_a_hanging_apprise_service_holds_up_nobody_and_is_given_up(server, add, 
         announce()
         told = Delivery.objects.filter(event="raised").exclude(delivered_at=None)
         eventually(lambda: [senders.send_due()] and told.count() == 15)
-        assert {each.to for each in told} == {"webhook"}
+        assert {each.to for each in told.all()} == {"webhook"}
 
         eventually(lambda: len(slow.got) == 1 + sending.AT_ONCE)
         slow.hangs = False

@@ -158,6 +158,11 @@ def test_not_a_resident_teaches_the_register_unless_it_may_be_two_people(ada, le
     assert not ada.alerts.exists()
 
 
+def test_not_a_resident_shows_on_the_alert(client, ada, left, resolve):
+    resolve(alert := left(ada), "not_a_resident")
+    assert "Confirmed visitor" in client.get(reverse("alert", args=[alert.pk])).text
+
+
 def test_not_a_resident_does_not_overrule_a_carer_who_confirmed_one(carer, ada, left, resolve):
     corrections.confirm((alert := left(ada)).passages.get().track, ada, carer)
     assert "has confirmed" in resolve(alert, "not_a_resident")

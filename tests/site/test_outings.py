@@ -23,6 +23,7 @@ from care.doors.rulings import judge_exit
 from care.models import Alert, AuditEntry, Hold, Outing, Resident
 from care.naming import corrections
 from care.records import retention
+from care.residents import erasure
 from tests.site.conftest import ADA, NOW, STRANGER, later, sighting, somebody
 
 COMPANION = "Jo <b>O'Neil</b>"
@@ -191,6 +192,16 @@ def test_signing_her_in_ends_the_alert_that_she_is_out_alone(carer, ada, out):
     assert not out_alone_after(minutes=3)
 
 
+def test_an_old_page_does_not_overwrite_a_plan_that_it_did_not_see(client, carer, ada):
+    sign_out(ada)
+    page, seen = reverse("away", args=[ada.pk]), outings.stage(Outing.objects.get())
+    sign_out(ada, hours=6)
+    assert "Someone changed" in client.post(page, {"stage": seen, "away_until": "2099-01-05T10:00"}).text
+    assert Outing.objects.get().due_at > DAWN + timedelta(hours=5)
+    client.post(page, {"stage": seen, "away_until": ""})
+    assert not Outing.objects.open().exists()
+
+
 def test_a_pushed_wheelchair_is_her_and_her_companion(ada, doubtful, rings):
     sign_out(ada)
     assert [rings(plainly(ada), 900, alone=False), rings(doubtful, 910)] == [False, True]
@@ -306,7 +317,7 @@ def test_an_outing_is_exported_and_erased_and_its_companion_is_not_audited(clien
     assert AuditEntry.objects.filter(resident=ada, action__startswith="Signed out").exists()
     assert not AuditEntry.objects.filter(action__contains="Neil").exists()
 
-    client.post(reverse("erase_resident", args=[ada.pk]), {"extent": "erase", "sure": ""})
+    erasure.erase(ada, manager)
     assert not Outing.objects.exists()
 
 

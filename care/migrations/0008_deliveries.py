@@ -17,7 +17,7 @@ FILL = [
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("care", "0006_audit_names"),
+        ("care", "0007_word_revision"),
     ]
 
     operations = [
