@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -36,7 +37,33 @@ def private_folder(path: Path) -> Path:
 def write_secret(path: Path, text: str) -> None:
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
         file.write(text)
-    Path(file.name).replace(path)
+        file.flush()
+        os.fsync(file.fileno())
+    move(Path(file.name), path)
+
+
+def move(source: Path, target: Path) -> None:
+    """Once this returns, no power cut undoes it."""
+    source.replace(target)
+    folder = os.open(target.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def is_blank(file: Path) -> bool:
+    """Of a text file: a power cut leaves what was not yet on the disk empty, or as zeros."""
+    content = file.read_bytes()
+    return not content.strip() or b"\0" in content
+
+
+def say_set_aside(path: Path, why: str) -> None:
+    print(f"Set aside {path}: {why}.", file=sys.stderr)
+
+
+def socket_url(sockets: Path) -> str:
+    return f"postgresql://reidweb@{quote(str(sockets / 'postgres'), '')}/reidweb"
 
 
 class SiteFolder:
@@ -46,6 +73,8 @@ class SiteFolder:
         self.config = config or read_config()
         self.path = self.config.data_folder / ("demo" if self.config.demo else "site")
         self.postgres = self.path / "postgres"
+        self.restoring = self.path / "restoring"  # where a backup is opened
+        self.restored = self.path / "postgres.restored"  # whole, and about to take the place of `postgres`
         self.logs = self.path / "logs"
         self.backups = self.path / "backups"
         self.authority = self.path / "authority" / f"{self.config.network}.crt"
@@ -69,7 +98,7 @@ class SiteFolder:
 
     @property
     def database_url(self) -> str:
-        return self.outside_database or f"postgresql://reidweb@{quote(str(self.sockets / 'postgres'), '')}/reidweb"
+        return self.outside_database or socket_url(self.sockets)
 
     @property
     def broker_url(self) -> str:
@@ -78,9 +107,12 @@ class SiteFolder:
     def secret_key(self) -> str:
         path = private_folder(self.path) / "secret_key"
         with FileLock(self.path / "secret_key.lock"):
+            if path.exists() and is_blank(path):
+                say_set_aside(path, "it is blank. A new one is made, so everyone must log in again")
+                path.unlink()
             if not path.exists():
                 write_secret(path, secrets.token_urlsafe(50))
-        return path.read_text()
+        return path.read_text("latin-1")
 
     def is_running(self) -> bool:
         try:
@@ -108,6 +140,6 @@ class SiteFolder:
 
     def _release(self) -> None:
         self.address_file.unlink(missing_ok=True)
-        if self._sockets.exists() and self.sockets.stat().st_uid == os.geteuid():
+        if self._sockets.is_symlink() and self._sockets.is_dir() and self.sockets.stat().st_uid == os.geteuid():
             shutil.rmtree(self.sockets)
         self._sockets.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import stat
 import sys
 import tempfile
@@ -40,14 +41,18 @@ def installed_programs(config: Config, bundle: Bundle = SERVERS) -> Path:
     folder = open_folder(programs_folder(config))
     prefix, done = folder / bundle.folder, folder / f"{bundle.folder}.installed"
     with FileLock(folder / "lock"):
-        if not done.exists() or done.read_text() != repr(bundle.packages):
+        if not done.exists() or done.read_bytes() != repr(bundle.packages).encode():
             print(f"Installing {bundle.title}. This happens once.", file=sys.stderr)
+            if not done.exists():  # An install that was cut short may list files that never reached the disk.
+                shutil.rmtree(prefix, ignore_errors=True)
             umask = os.umask(0o022)
             try:
                 asyncio.run(_install(prefix, bundle))
             finally:
                 os.umask(umask)
+            os.sync()
             done.write_text(repr(bundle.packages))
+            os.sync()
     return prefix / "bin"
 
 

@@ -11,8 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
 
+from psycopg.conninfo import conninfo_to_dict
+
 from analysis.errors import UserError
 from reidweb.folders import SiteFolder, private_folder
+from reidweb.services import backups, turns
+from reidweb.services.leftovers import clear_leftovers, clear_unfinished_restore
 from reidweb.services.network import network_programs
 from reidweb.services.reserve import tend_reserve
 from reidweb.services.servers import running_servers
@@ -57,10 +61,19 @@ def join_running_site() -> None:
     load_django()
 
 
+def use_database(url: str) -> None:
+    """Point Django at a passing server, before it has connected."""
+    from django.db import connection
+
+    connection.settings_dict["HOST"] = conninfo_to_dict(url)["host"]
+
+
 def clear_up(site: SiteFolder) -> None:
     """End what a killed site has left running, which would still hold its port."""
-    with site.claimed():
-        Supervisor(site, "site", [], site.run).end_strays()
+    with site.claimed(), turns.serving(site):
+        clear_leftovers(site)
+    with suppress(UserError), turns.restoring(site):
+        clear_unfinished_restore(site)
 
 
 def run_site(
@@ -71,13 +84,25 @@ def run_site(
     os.environ["REIDWEB_DATA"] = str(site.config.data_folder)
     if site.config.prototypes:
         os.environ["REIDWEB_PROTOTYPES"] = str(Path(site.config.prototypes).absolute())
-    with _until_stopped(), site.claimed(), running_servers(site) as tend_servers:
+    with _until_stopped(), site.claimed():
         load_django()
-        from django.db import connections
+        while True:
+            try:
+                with turns.serving(site):
+                    clear_leftovers(site)
+                    _serve(site, address, prepare, announce)
+            except turns.Paused:
+                print("Paused while a backup is restored.", file=sys.stderr)
 
-        from reidweb.backup import migrate
 
-        migrate(site)
+def _serve(
+    site: SiteFolder, address: Address, prepare: Callable[[], Sequence[Program]], announce: Callable[[], None]
+) -> None:
+    from django.db import connections
+
+    connections.close_all()
+    with running_servers(site) as tend_servers:
+        _upgrade(site)
         programs = [*_programs(site, address), *prepare()]
         with Supervisor(site, "site", programs, site.run).running() as group:
             group.wait_until(
@@ -93,6 +118,18 @@ def run_site(
                 tend_reserve(site)
                 tend_servers()
                 group.tend()
+
+
+def _upgrade(site: SiteFolder) -> None:
+    from django.core.management import call_command
+
+    applied, known = backups.applied_migrations(site.database_url), backups.known_migrations()
+    if applied - known:
+        raise UserError("this database was written by a newer version of reidweb; install that version")
+    if applied != known:
+        if applied:
+            backups.back_up_before("upgrade", site, site.database_url, backups.authority_of(site))
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def _programs(site: SiteFolder, address: Address) -> list[Program]:

@@ -16,6 +16,7 @@ import psutil
 
 from analysis.errors import UserError
 from reidweb.folders import SiteFolder
+from reidweb.services.turns import give_way
 
 STOP_WAIT_S = 8
 START_WAIT_S = 120
@@ -29,6 +30,7 @@ class Program:
     user: str | None = None
     stop_signal: str = "TERM"
     role: str = ""  # becomes REIDWEB_PROCESS
+    advice: str = ""  # for when it does not start
 
 
 class Supervisor:
@@ -36,7 +38,7 @@ class Supervisor:
         self._site, self._name, self._programs, self._folder = site, name, programs, folder
         self._record = site.run / f"{name}.json"
         self._known: dict[int, float] = {}
-        with suppress(FileNotFoundError, ValueError):
+        with suppress(FileNotFoundError, ValueError, TypeError):
             self._known = dict(json.loads(self._record.read_text()))
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -50,6 +52,7 @@ class Supervisor:
 
     def tend(self) -> None:
         """Start supervisord if it is not running, and note its processes, so that none can be left behind."""
+        give_way(self._site)
         if self._process is None or self._process.poll() is not None:
             self.end_strays()
             self._process = self._start()
@@ -69,7 +72,8 @@ class Supervisor:
                 raise UserError(f"supervisord stopped; see {self._site.logs / self._name}.log")
             self.tend()
             if time.monotonic() > deadline:
-                raise UserError(f"{program} did not start; see {self._site.logs / program}.log")
+                advice = "".join(f". {each.advice}" for each in self._programs if each.name == program and each.advice)
+                raise UserError(f"{program} did not start; see {self._site.logs / program}.log{advice}")
             time.sleep(0.1)
 
     def _start(self) -> "subprocess.Popen[bytes]":
@@ -89,8 +93,9 @@ class Supervisor:
             lines += [f"user={program.user}"] if program.user else []
         lines += [f"[group:{self._name}]", "programs=" + ",".join(program.name for program in self._programs)]
         configuration = self._site.run / f"{self._name}.conf"
-        if not configuration.exists() or configuration.read_text() != "\n".join(lines):  # The disk may be full.
-            configuration.write_text("\n".join(lines))
+        content = "\n".join(lines).encode()
+        if not configuration.exists() or configuration.read_bytes() != content:  # The disk may be full.
+            configuration.write_bytes(content)
         return subprocess.Popen(
             [sys.executable, "-m", "supervisor.supervisord", "--configuration", configuration],
             cwd=self._folder,
@@ -117,11 +122,17 @@ class Supervisor:
                 if abs(_age_mark(process) - mark) < 0.001 and Path(process.cwd()).is_relative_to(
                     self._site.path.resolve()
                 ):
-                    process.send_signal(signal.SIGINT)  # which PostgreSQL takes as a fast, clean shutdown
                     strays.append(process)
-        for process in psutil.wait_procs(strays, STOP_WAIT_S)[1]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        end_processes(strays)
+
+
+def end_processes(processes: Sequence[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.send_signal(signal.SIGINT)  # which PostgreSQL takes as a fast, clean shutdown
+    for process in psutil.wait_procs(processes, STOP_WAIT_S)[1]:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def _age_mark(process: psutil.Process) -> float:

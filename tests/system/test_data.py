@@ -2,16 +2,22 @@
 
 import json
 import shutil
+import threading
+import urllib.request
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from uuid import uuid4
 
 import pytest
+from websockets.exceptions import WebSocketException
 
 from benchmarks.sites import running
-from capture.messages import LookTaken, decode_event
+from capture.messages import ExitCrossed, LookTaken, decode_event
 from capture.spool import Spool
 from tests.support import ROOT, error_line, eventually, reidweb
-from tests.system.driving import box, deliver, enrol, visit
+from tests.system.driving import add_camera, box, deliver, enrol, visit
 
 CHANGING = ("care_site", "care_auditentry", "django_session")
 RENAMED = {"care_exit": "care_door", "care_crossing": "care_passage"}
@@ -27,9 +33,13 @@ def site(tmp_path_factory):
 
 def contents(site):
     tables = [name for (name,) in site.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")]
-    return {
-        name: site.query(f"SELECT md5(t::text) FROM {name} t ORDER BY 1") for name in tables if name not in CHANGING
-    }
+    query = "SELECT md5((to_jsonb(t) - 'listed_in')::text) FROM {} t ORDER BY 1"  # A transaction's id is one server's.
+    return {name: site.query(query.format(name)) for name in tables if name not in CHANGING}
+
+
+def stop(site):
+    site.process.terminate()
+    site.process.communicate()
 
 
 def name_given(site, *person):
@@ -51,10 +61,89 @@ def test_a_backup_of_a_running_site_is_restored_whole_and_the_site_goes_on(site,
     site.run("restore", backup)
 
     after = contents(site)
-    assert {name for name in before if before[name] != after[name]} <= {"care_alert"}  # The alarm may have raised one.
+    changed = {name for name in before if before[name] != after[name]}
+    assert changed <= {"care_alert"}  # The alarm may have raised one.
     assert name_given(site, 3, 1.88) == [("Ada",)]
     assert len(list(site.folder.backups.glob("before-restore-*.zip"))) == 1
     assert next(tmp_path.glob("*.zip")).stat().st_mode & 0o077 == 0
+
+
+def test_no_exit_that_arrives_during_a_restore_is_lost_and_each_still_rings(site, tmp_path):
+    token, sent, over = add_camera(site), [], threading.Event()
+    backup = site.run("backup", tmp_path)
+
+    def keep_leaving():
+        while not over.is_set():
+            with suppress(OSError, WebSocketException), box(site, token) as link:
+                while not over.wait(0.2):
+                    deliver(link, [link.wrap(ExitCrossed(track := uuid4(), 1, True))])
+                    sent.append(track)
+            over.wait(0.2)
+
+    with ThreadPoolExecutor(1) as thread:
+        leaving = thread.submit(keep_leaving)
+        try:
+            eventually(lambda: sent)
+            site.run("restore", backup)
+            so_far = len(sent)
+            eventually(lambda: len(sent) > so_far)
+        finally:
+            over.set()
+        leaving.result()
+
+    ringing = "SELECT track_id FROM care_passage JOIN care_alert a ON a.id = alert_id WHERE announced <> ''"
+    eventually(lambda: set(sent) <= {track for (track,) in site.query(ringing)})
+    site.query("UPDATE care_alert SET resolved_at = now()")
+
+
+def test_a_good_backup_is_restored_over_a_damaged_database_which_is_set_aside(site, tmp_path):
+    add_camera(site, "Kept")
+    backup = site.run("backup", tmp_path)
+    ((table,),) = site.query("SELECT pg_relation_filepath('care_alert')")
+
+    for number, file in enumerate((table, "global/pg_control"), 1):
+        stop(site)
+        (site.folder.postgres / file).write_bytes(b"\xff" * 8192)
+        with ThreadPoolExecutor(1) as thread:
+            starting = thread.submit(site.start)  # as systemd would, whether or not it can
+            eventually((site.folder.run / "servers.json").exists)
+            restored = reidweb("restore", backup, env=site.env)
+            starting.result()
+
+        assert (restored.returncode, "Set aside" in restored.stderr) == (0, True), restored.stderr
+        assert len(list(site.folder.backups.glob("*.postgres"))) == number
+        eventually(site.folder.is_running)
+        assert site.query("SELECT 1 FROM care_camera WHERE name = 'Kept'")
+        assert site.query("SELECT 1 FROM care_alert WHERE subject LIKE '%alerts are lost%' AND resolved_at IS NULL")
+    site.query("UPDATE care_alert SET resolved_at = now()")
+
+
+def test_it_starts_whatever_a_power_cut_left_of_its_scratch_files(site, tmp_path, capfd):
+    add_camera(site, "Still here")
+    stop(site)
+    site.run("backup", tmp_path)  # of a site that is not running
+    folder = site.folder
+    for file in [*folder.run.iterdir(), *(folder.run / name for name in ("dump.rdb", "site.json", "sockets"))]:
+        file.write_bytes(bytes(100))
+    (folder.path / "secret_key").write_text("")
+    (folder.postgres / "postmaster.pid").write_bytes(bytes(100))
+    folder.restoring.mkdir()
+    folder.postgres.rename(folder.restored)
+
+    site.start()
+
+    said = [line for line in capfd.readouterr().err.splitlines() if line.startswith("Set aside")]
+    names = {Path(line.split(": ")[0]).name for line in said}
+    assert names == {
+        "dump.rdb",
+        "restoring",
+        "secret_key",
+        "postmaster.pid",
+    }
+    assert site.query("SELECT 1 FROM care_camera WHERE name = 'Still here'")
+    assert site.query("SHOW dynamic_shared_memory_type") == [("mmap",)]
+    with urllib.request.urlopen(site.address) as login:
+        assert b"csrfmiddlewaretoken" in login.read()
 
 
 def test_a_damaged_or_newer_backup_changes_nothing(site, tmp_path):
@@ -107,8 +196,7 @@ def test_what_an_earlier_version_stored_opens_whole(site, stored, tmp_path):
 
 def test_migrations_run_at_start_after_a_backup(site):
     site.run("migrate", "sessions", "zero")
-    site.process.terminate()
-    site.process.communicate()
+    stop(site)
     site.start()
 
     assert site.query("SELECT count(*) FROM django_session") == [(0,)]

@@ -1,0 +1,2 @@
+SCRATCH = "rewriting"
+SWAP_LOCK = 0x73776170
