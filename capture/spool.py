@@ -71,7 +71,7 @@ class Spool:
         self._reserve.unlink(missing_ok=True)
         self._began_s = self._moved_s = time.monotonic()
         self._lock = threading.Lock()
-        self._last_sequence = 0
+        self._last_sequence = self._bytes = 0
         if self._aside.exists() or (path.exists() and not path.stat().st_size):  # which SQLite takes for a new file
             self._lost(1, "it was cut short")
             _delete_files(self._aside)
@@ -173,7 +173,7 @@ class Spool:
         self._db.executescript(SCHEMA)
         if not self._db.execute("SELECT 1 FROM pragma_table_info('events') WHERE name = 'checksum'").fetchall():
             self._db.execute("ALTER TABLE events ADD checksum INTEGER")  # The first release had none.
-        self._bytes: int = self._db.execute(ALL_BYTES).fetchone()[0]
+        self._bytes = self._db.execute(ALL_BYTES).fetchone()[0]
 
     def _mend(self, error: sqlite3.DatabaseError) -> None:
         """SQLite cannot delete a damaged row, so the file is set aside. It is not kept, since it holds looks."""

@@ -7,13 +7,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from care.cameras.configuration import issue_token
-from care.models import Alert, Camera, Outing, Resident, Site, User
+from care.models import Alert, Camera, Gap, Outing, Resident, Site, Track, User
 
 
 def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list[str]:
     """Returns the cameras' tokens. The last run's data is kept only if it had the same cameras."""
     assert settings.DEMO, "this deletes residents"
     if set(Camera.objects.values_list("name", flat=True)) != set(camera_names):
+        forget_what_happened()
         Camera.objects.all().delete()
         Resident.objects.all().delete()
         Site.gallery_changed()
@@ -21,12 +22,16 @@ def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list
     user.set_password(password)
     user.save()
     Camera.objects.update(heard_at=None, watched_at=None)
-    Alert.objects.all().delete()
-    Outing.objects.all().delete()
     Resident.objects.update(expected_since=timezone.now())
     Site.set(stranger_minutes=1440)  # the appearance paper's all-day template list
     known = {camera.name: camera for camera in Camera.objects.all()}
     return [issue_token(known.get(name) or Camera(name=name, room=name, colour_pictures=True)) for name in camera_names]
+
+
+def forget_what_happened() -> None:
+    assert settings.DEMO, "this deletes the history"
+    for model in (Alert, Outing, Track, Gap):
+        model.objects.all().delete()
 
 
 def consenting(name: str) -> Resident:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from analysis.methods import load_method
 from care.cameras.status import camera_faults
-from care.demo import consenting
+from care.demo import consenting, forget_what_happened
 from care.models import Camera, Door, Resident, Site, Track
 from care.residents.enrolment_recordings import enrol_from
 from simulation.home.cast import Mobility
@@ -21,7 +21,9 @@ from simulation.home.rooms import Room
 
 def furnish() -> None:
     Camera.objects.update(simulated=True)
-    Track.objects.all().delete()  # The day starts again.
+    if Track.objects.exists():  # Or someone who went out in the last run would be in two places.
+        print("The simulated day begins again, so the last one's sightings and alerts are cleared.", file=sys.stderr)
+    forget_what_happened()
     hall = Camera.objects.get(name=Room.HALL)
     drawn = {"threshold": exit_threshold(), "tested_at": timezone.now()}
     Door.objects.update_or_create(camera=hall, name=FRONT_DOOR, defaults=drawn)

@@ -97,7 +97,8 @@ def _initialise(site: SiteFolder, folder: Path) -> None:
     unfinished = folder.with_suffix(".new")
     shutil.rmtree(unfinished, ignore_errors=True)
     options = ["--username=reidweb", "--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin"]
-    command = [installed_programs(site.config) / "initdb", "-D", DATA_FROM_INSIDE, *options, "--builtin-locale=C.UTF-8"]
+    program = str(installed_programs(site.config) / "initdb")
+    command = [program, "-D", DATA_FROM_INSIDE, *options, "--builtin-locale=C.UTF-8"]
     made = subprocess.run(command, capture_output=True, text=True, **_inside(_handed_over(private_folder(unfinished))))
     if made.returncode:
         raise UserError(f"cannot make the database: {' '.join(made.stderr.split())}")
