@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.template.defaultfilters import pluralize
 
 from care import push
-from care.models import Resident, Site
+from care.models import Resident
 from care.records import audit
 from care.residents.resident_list import Listed
 
@@ -14,29 +15,41 @@ from care.residents.resident_list import Listed
 @dataclass(frozen=True)
 class Planned:
     listed: Listed
-    new: bool
     remark: str
+    new: bool = False  # added, unless a manager says otherwise
+    possible: bool = True  # whether they may say so
 
 
 def plan(everyone: Sequence[Listed]) -> list[Planned]:
     """Someone who is on the list under another bedroom has moved, unless the name is shared."""
-    known = {Listed(name, room).key for name, room in Resident.objects.filter(staff=False).values_list("name", "room")}
-    left_behind = {name for name, _ in known - {listed.key for listed in everyone}}
-    return [
-        Planned(listed, False, "Already here")
-        if listed.key in known
-        else Planned(listed, False, "Left out: this name is here with another bedroom. Change or add them by hand.")
-        if listed.key[0] in left_behind
-        else Planned(listed, True, "New")
-        for listed in everyone
-    ]
+    known = _known()
+    left_behind = {name for name, _ in _known(staff=False) - {listed.key for listed in everyone}}
+
+    def planned(listed: Listed) -> Planned:
+        if listed.key in known:
+            return Planned(listed, "Already here", possible=False)
+        if listed.left_out:
+            return Planned(listed, f"Left out: {listed.left_out}", possible=bool(listed.name))
+        if listed.key[0] in left_behind:
+            return Planned(listed, "Left out: this name is here with another bedroom")
+        return Planned(listed, "New", new=True)
+
+    return [planned(listed) for listed in everyone]
 
 
-def import_residents(everyone: Sequence[Listed], by: audit.Actor) -> list[Planned]:
+def add(chosen: Sequence[Listed], by: audit.Actor) -> list[Listed]:
+    """Returns those who were not yet here."""
     with transaction.atomic():
-        Site.objects.select_for_update().filter(pk=Site.get().pk).first()  # One import at a time.
-        planned = plan(everyone)
-        added = Resident.objects.bulk_create(Resident(**vars(each.listed)) for each in planned if each.new)
-        audit.note(by, f"Imported {len(added)} residents")
+        with connection.cursor() as cursor:  # One import at a time. Workers write the site's row, so not by its lock.
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtext('import residents'))")
+        known = _known()
+        new = list({listed.key: listed for listed in chosen if listed.key not in known}.values())
+        if new:
+            Resident.objects.bulk_create(Resident(name=listed.name, room=listed.room) for listed in new)
+            audit.note(by, f"Imported {len(new)} resident{pluralize(len(new))}")
     push.changed()
-    return planned
+    return new
+
+
+def _known(**only: bool) -> set[tuple[str, str]]:
+    return {Listed(name, room).key for name, room in Resident.objects.filter(**only).values_list("name", "room")}

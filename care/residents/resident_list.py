@@ -5,36 +5,41 @@ import io
 import itertools
 import re
 import unicodedata
-import warnings
-import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import date, time, timedelta
 
 import charset_normalizer
 
 from analysis.errors import UserError
+from care.residents.placeholders import is_footer, why_nobody
+from care.residents.workbooks import Row, wanted_rows
 
-MAX_BYTES, MAX_UNZIPPED_BYTES = 5 << 20, 30 << 20
-MAX_ROWS, MAX_COLUMNS, MAX_SHEETS = 20_000, 100, 50
+MAX_BYTES, MAX_ROWS, MAX_COLUMNS = 5 << 20, 20_000, 100
 HEADER_WITHIN = 30  # rows
 LONGEST = {"name": 120, "room": 40}
 MOST_FAULTS_NAMED = 10
 AS_TYPED = str.maketrans("\u2018\u2019\u2013\u2014", "''--")  # A word processor curls apostrophes and lengthens dashes.
-HEADINGS = {
-    "name": r"(residents?|clients?|persons?|serviceusers?|patients?)?(full)?names?|residents?|nameofresident",
-    "first": r"(residents?)?(first|fore|given|christian)names?",
-    "last": r"(residents?)?(last|sur|family)name",
-    "room": r"(bed)?room(no|nr|num|number|name|id)?|rm(no)?",
+UNREADABLE = re.compile("[\0-\x1f\ufffd]")
+WHOSE, NUMBER = "(residents?|clients?|persons?|serviceusers?|patients?)", "(no|nr|num|number|name|id)?"
+HEADINGS = {  # without their spaces and punctuation
+    "full name": rf"{WHOSE}?fullnames?",
+    "name": rf"{WHOSE}?names?|residents?|nameof{WHOSE}",
+    "first name": rf"{WHOSE}?(first|fore|given|christian)names?",
+    "surname": rf"{WHOSE}?(last|sur|family)name",
+    "room": rf"((bed)?room|rm){NUMBER}((and|or)?bed{NUMBER})?",
+    "bed": rf"bed{NUMBER}",  # if there is no room
 }
 
-Row = Sequence[object]
+Columns = dict[str, list[int]]
 
 
 @dataclass(frozen=True)
 class Listed:
     name: str
     room: str
+    left_out: str = ""  # why it is taken to be nobody
+    row: int = field(default=0, compare=False)
 
     @property
     def key(self) -> tuple[str, str]:
@@ -42,7 +47,7 @@ class Listed:
 
 
 def read_resident_list(data: bytes) -> list[Listed]:
-    """Either every row is good, or the error names those that are not."""
+    """Every row under the headings. Either all can be read, or the error names those that cannot."""
     if len(data) > MAX_BYTES:
         raise UserError(f"The file is larger than the limit of {MAX_BYTES >> 20} MB.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -66,7 +71,7 @@ def _csv_rows(data: bytes) -> list[Row]:
         lines = io.StringIO(re.sub(r'" +(?=[,;\t|]|$)', '"', str(text), flags=re.M), newline=None)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=most > HEADER_WITHIN)
         try:
-            return list(itertools.islice(reader, most))
+            return [row[:MAX_COLUMNS] for row in itertools.islice(reader, most)]
         except csv.Error as error:
             raise UserError(f"Row {reader.line_num}: a quotation mark is out of place, or a cell is huge.") from error
 
@@ -79,81 +84,87 @@ def _csv_rows(data: bytes) -> list[Row]:
 
 
 def _workbook_rows(data: bytes) -> list[Row]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNZIPPED_BYTES:
-                raise UserError(f"The workbook is larger than the limit of {MAX_UNZIPPED_BYTES >> 20} MB unzipped.")
-            book, lists = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True), {}
-            for sheet in (sheet for sheet in book.worksheets[:MAX_SHEETS] if sheet.sheet_state == "visible"):
-                sheet.reset_dimensions()  # Some programs state them wrongly.
-                rows = sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True)
-                top: list[Row] = list(itertools.islice(rows, HEADER_WITHIN))
-                if _header(top)[1]:
-                    lists[sheet.title] = top + list(itertools.islice(rows, MAX_ROWS + 1 - len(top)))
-    except UserError:
-        raise
-    except Exception as error:  # openpyxl's errors share no base class
-        raise UserError("This is not an .xlsx workbook that can be read. Save it as .xlsx or CSV.") from error
-    if len(lists) > 1:
-        raise UserError(f"Several sheets list names ({', '.join(lists)}). Keep only the sheet of residents.")
-    return next(iter(lists.values()), [])
+    return wanted_rows(data, lambda rows: bool(_header(rows)[1]), MAX_ROWS, MAX_COLUMNS)
 
 
-def _header(rows: list[Row]) -> tuple[int, dict[str, list[int]]]:
+def _header(rows: Iterable[Row]) -> tuple[int, Columns]:
     """A title such as "Residents" also looks like a heading, so the fullest row wins, and of those the plainest."""
-    best, found = (0, False), (0, dict[str, list[int]]())
-    for number, row in enumerate(rows[:HEADER_WITHIN]):
+    best, found = (0, False), (0, Columns())
+    for number, row in enumerate(itertools.islice(rows, HEADER_WITHIN)):
         words = [re.sub(r"[\W_]", "", _text(cell).casefold()) for cell in row]
         columns = {
-            field: places
-            for field, pattern in HEADINGS.items()
+            part: places
+            for part, pattern in HEADINGS.items()
             if (places := [place for place, word in enumerate(words) if re.fullmatch(pattern, word)])
         }
         merit = len(columns), any("name" in word for word in words)
-        if ("name" in columns or {"first", "last"} <= columns.keys()) and merit > best:
+        if (columns.keys() & {"full name", "name"} or {"first name", "surname"} <= columns.keys()) and merit > best:
             best, found = merit, (number, columns)
     return found
 
 
-def _residents(rows: list[Row], start: int, columns: dict[str, list[int]]) -> list[Listed]:
-    if twice := [field for field, places in columns.items() if len(places) > 1]:
+def _residents(rows: list[Row], start: int, columns: Columns) -> list[Listed]:
+    if twice := [part for part, places in columns.items() if len(places) > 1]:
         raise UserError(f"Row {start + 1}: more than one column could be the {twice[0]}. Keep one.")
-    heading, seen, faults = [_text(cell) for cell in rows[start]], dict[tuple[str, str], tuple[int, Listed]](), []
-    parts = ("first" if "first" in columns else "name", "last") if "last" in columns else ("name",)
+    heading, everyone, faults = [_text(cell) for cell in rows[start]], [], []
+    first_rows = dict[tuple[str, str], int]()
     for number, row in enumerate(rows[start + 1 :], start + 2):
         cells = [_text(cell) for cell in row]
-        if (
-            not any(cells)
-            or cells == heading
-            or re.fullmatch(r"# .*|totals?\b[\s\d:]*(residents)?[\s\d:]*", next(filter(None, cells)), re.I)
-        ):
+        if not any(cells) or [*filter(None, cells)] == [*filter(None, heading)]:
             continue
-        raw = {field: row[place] if place < len(row) else None for field, (place,) in columns.items()}
-        listed = Listed(" ".join(_text(raw[part]) for part in parts).strip(), _text(raw.get("room")))
-        if fault := _fault(listed, raw, any(cells[len(heading) :])):
+        raw = {part: row[place] if place < len(row) else None for part, (place,) in columns.items()}
+        texts = {part: _text(cell) for part, cell in raw.items()}
+        listed = Listed(_name(texts), texts.get("room", texts.get("bed", "")))
+        if why := _why_left_out(listed, cells):
+            name, room = (UNREADABLE.sub("", getattr(listed, part))[:most] for part, most in LONGEST.items())
+            listed = Listed(name, room, why)
+        elif fault := _fault(listed, raw, any(cells[len(heading) :])):
             faults.append(f"Row {number}: {fault}.")
-        elif listed.key in seen:
-            faults.append(f"Row {number}: the same name and room as row {seen[listed.key][0]}.")
-        else:
-            seen[listed.key] = number, listed
+        elif first_rows.setdefault(listed.key, number) != number:
+            faults.append(f"Row {number}: the same name and room as row {first_rows[listed.key]}.")
+        everyone.append(replace(listed, row=number))
     if faults:
-        more = [f"{len(faults) - MOST_FAULTS_NAMED} more rows have faults."] * (len(faults) > MOST_FAULTS_NAMED)
+        more = [f"Not shown: {len(faults) - MOST_FAULTS_NAMED} more."] * (len(faults) > MOST_FAULTS_NAMED)
         raise UserError(" ".join(faults[:MOST_FAULTS_NAMED] + more))
-    if not seen:
+    if not first_rows:
         raise UserError("There are no residents under the headings.")
-    return [listed for _, listed in seen.values()]
+    return everyone
+
+
+def _name(cells: dict[str, str]) -> str:
+    """Beside a column of surnames or of first names, “Name” may be the whole name or the other part."""
+    full, name, first, surname = (cells.get(part, "") for part in ("full name", "name", "first name", "surname"))
+    if full and not (first and surname):
+        return full
+    if surname:
+        whole = not first and _words(surname) < _words(name)
+        return name if whole else f"{first or name} {surname}".strip()
+    return name if " " in name or name == first else f"{first} {name}".strip()
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"\w+", name.casefold()))
+
+
+def _why_left_out(listed: Listed, cells: list[str]) -> str:
+    """A total may have its label in the first column, and its number under the names."""
+    if not _is_name(listed.name) and any(map(is_footer, [*filter(None, cells)][:2])):
+        return "a note or a total"
+    return why_nobody(listed.name, listed.room)
+
+
+def _is_name(text: str) -> bool:
+    return any(map(str.isalpha, text)) and text[0] != "#"
 
 
 def _fault(listed: Listed, raw: dict[str, object], overflows: bool) -> str:
+    dated = any(isinstance(cell, date | time | timedelta) for cell in raw.values())
     faults = (
         (overflows, "it has more cells than there are headings; put a name that has a comma in quotation marks"),
-        (not listed.name, "the name is missing"),
-        (any(isinstance(cell, date | time) for cell in raw.values()), "the spreadsheet has turned a cell into a date"),
-        (not any(map(str.isalpha, listed.name)) or listed.name[:1] == "#", f"“{listed.name[:30]}” is not a name"),
-        (re.search("[\0-\x1f\ufffd]", listed.name + listed.room), "it has a character that cannot be read"),
-        *((len(getattr(listed, field)) > n, f"the {field} is over {n} characters") for field, n in LONGEST.items()),
+        (dated, "the spreadsheet has turned a cell into a date"),
+        (not _is_name(listed.name), f"“{listed.name[:30]}” is not a name"),
+        (UNREADABLE.search(listed.name + listed.room), "it has a character that cannot be read"),
+        *((len(getattr(listed, part)) > n, f"the {part} is over {n} characters") for part, n in LONGEST.items()),
     )
     return next((fault for found, fault in faults if found), "")
 

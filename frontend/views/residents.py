@@ -4,9 +4,11 @@ import hashlib
 import io
 
 from django.contrib import messages
+from django.core import signing
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -21,8 +23,8 @@ from frontend.access import signed_in
 from frontend.forms.residents import EraseForm, ExportForm, ImportForm, NewResidentForm, ResidentForm
 from frontend.pages import confirmation_page, errors_shown, form_page, posted
 
-PREVIEWED = "previewed import"
-MOST_PREVIEWED = 500
+PREVIEW = "import preview"
+MOST_PREVIEWED = 500  # each is a field of the form, and Django takes 1,000
 
 
 def resident_list(request: HttpRequest) -> HttpResponse:
@@ -79,21 +81,42 @@ def make_resident(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def import_residents(request: HttpRequest) -> HttpResponse:
+    """The preview carries its own rows, so that it adds what it shows, whatever another tab has previewed."""
     if "confirm" in request.POST:
-        previewed = [Listed(*row) for row in request.session.pop(PREVIEWED, [])]
-        added = sum(each.new for each in importing.import_residents(previewed, signed_in(request)))
-        next_step = "Next, enrol each of them. Until then, tap “Seen just now” on the board for each who is indoors."
-        messages.success(request, f"Added {added} resident{'s' * (added != 1)}. {next_step}")
-        return redirect("residents")
+        return _add_ticked(request)
     form = ImportForm(posted(request), request.FILES or None)
     if form.is_valid():
         with errors_shown(form):
-            everyone = read_resident_list(form.cleaned_data["file"].read(MAX_BYTES + 1))
-            request.session[PREVIEWED] = [(listed.name, listed.room) for listed in everyone]
-            planned = importing.plan(everyone)
-            context = {"planned": planned[:MOST_PREVIEWED], "rows": len(planned), "new": sum(p.new for p in planned)}
+            planned = importing.plan(read_resident_list(form.cleaned_data["file"].read(MAX_BYTES + 1)))
+            rest = [each.listed for each in planned[MOST_PREVIEWED:] if each.new]
+            context = {
+                "rows": [(each, _sealed([each.listed])) for each in planned[:MOST_PREVIEWED]],
+                "new": sum(each.new for each in planned),
+                "left_out": sum(each.possible and not each.new for each in planned),
+                "unshown": max(len(planned) - MOST_PREVIEWED, 0),
+                "rest": len(rest),
+                "rest_sealed": _sealed(rest),
+            }
             return render(request, "import.html", context)
     return form_page(request, "Import residents", form, "Preview", intro="Nothing is added until you have seen it.")
+
+
+def _sealed(rows: list[Listed]) -> str:
+    return signing.dumps([(listed.name, listed.room) for listed in rows], salt=PREVIEW, compress=True)
+
+
+def _add_ticked(request: HttpRequest) -> HttpResponse:
+    try:
+        ticked = [Listed(*row) for each in request.POST.getlist("add") for row in signing.loads(each, salt=PREVIEW)]
+    except signing.BadSignature:
+        messages.error(request, "That preview can no longer be used. Choose the file again.")
+        return redirect("import_residents")
+    if added := len(importing.add(ticked, signed_in(request))):
+        next_step = "Next, enrol each of them. Until then, tap “Seen just now” on the board for each who is indoors."
+        messages.success(request, f"Added {added} resident{pluralize(added)}. {next_step}")
+    else:
+        messages.info(request, "Nobody was added: they are already here." if ticked else "Nobody was ticked.")
+    return redirect("residents")
 
 
 def export(request: HttpRequest, pk: int) -> HttpResponse:

@@ -19,17 +19,20 @@ def run(arguments: Namespace) -> None:
             everyone = read_resident_list(file.read(MAX_BYTES + 1))
         except UserError as error:
             raise UserError(f"{arguments.file}: {error}") from error
-    if not arguments.check:
+    if arguments.check:
+        printed = [listed for listed in everyone if not listed.left_out]
+        remarks = [(listed, f"Left out: {listed.left_out}") for listed in everyone if listed.left_out]
+    else:
         from reidweb.services.site import join_running_site
 
         join_running_site()
         from care.records import audit
         from care.residents import importing
 
-        planned = importing.import_residents(everyone, audit.COMMAND_LINE)
-        for each in planned:
-            if not each.new:
-                print(f"{each.listed.name}: {each.remark}", file=sys.stderr)
-        everyone = [each.listed for each in planned if each.new]
-    for listed in everyone:
-        print(json.dumps(vars(listed)))
+        planned = importing.plan(everyone)
+        printed = importing.add([each.listed for each in planned if each.new], audit.COMMAND_LINE)
+        remarks = [(each.listed, each.remark) for each in planned if not each.new]
+    for listed, remark in remarks:
+        print(f"Row {listed.row} ({listed.name or listed.room or 'no name'}): {remark}", file=sys.stderr)
+    for listed in printed:
+        print(json.dumps({"name": listed.name, "room": listed.room}))

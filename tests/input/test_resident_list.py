@@ -1,5 +1,6 @@
 import csv
 import io
+import tracemalloc
 import zipfile
 from contextlib import suppress
 from datetime import date
@@ -33,10 +34,12 @@ def tables(draw):
     return everyone, [["Residents"], []] * draw(st.booleans()) + rows
 
 
-def workbook(rows):
+def workbook(rows, **styles):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)
+    for cell, style in styles.items():
+        book.active[cell].number_format = style
     book.save(file)
     return file.getvalue()
 
@@ -60,13 +63,108 @@ def test_a_workbook_reads_the_same(table):
 @given(st.binary(max_size=60), st.sampled_from([b"", b"Name,Room\n", b"PK\x03\x04", b"\xff\xfe"]))
 def test_noise_gives_a_message_or_printable_names(noise, start):
     with suppress(UserError):
-        assert all(each.name and "\0" not in each.name + each.room for each in read_resident_list(start + noise))
+        for each in read_resident_list(start + noise):
+            assert each.name or each.left_out
+            assert "\0" not in each.name + each.room
 
 
 def test_first_names_and_surnames_are_joined():
     assert read_resident_list(workbook([["Surname", "Forename", "Room"], ["Hill", "Mary", 4.0]])) == [
         Listed("Mary Hill", "4")
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Full name,Surname\nMary Hill,Hill", "Mary Hill"),
+        ("Full name,Surname\nMary Hill,Hill-Smith", "Mary Hill"),
+        ("Full name,First name,Surname\nMary Hill,,Hill", "Mary Hill"),
+        ("Name,Surname\nMary Hill,HILL", "Mary Hill"),
+        ("Name,Surname\nMary Ann,Hill", "Mary Ann Hill"),
+        ("Name,Surname\nMorgan,Morgan", "Morgan Morgan"),
+        ("Name,First name\nHill,Mary", "Mary Hill"),
+        ("Name,First name\nMary Hill,Mary", "Mary Hill"),
+    ],
+)
+def test_each_part_of_a_name_comes_once(text, name):
+    assert read_resident_list(text.encode()) == [Listed(name, "")]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *("Vacant,2", "EMPTY,2", "(vacant),2", "Vacant - from 3 May,2", "Empty room,", "-,2", "N/A,2"),
+        *(",2", ",,note"),
+        *("Ground floor", "FIRST FLOOR:", "Bluebell Unit,", "East Wing (12 beds)", "Floor 2", ",Ground floor"),
+        *(
+            "Printed on 3 May, 2027, 09:00",
+            "Last updated 3/5/27",
+            "Page 1 of 2",
+            "Total,12",
+            "12,Total",
+            "12 residents",
+        ),
+    ],
+)
+def test_a_row_that_is_nobody_is_left_out(row):
+    assert [bool(each.left_out) for each in read_resident_list(f"Name,Room\nAda,1\n{row}\n".encode())] == [False, True]
+
+
+def test_people_with_such_names_are_kept():
+    rows = ["Mary Ward,", "Jim Page,", "Li Wing,3", '"Free, Mary",4', "Na Li,5", "Tom Free,", "Floor de Vries,", "Xi,6"]
+    assert [each.left_out for each in read_resident_list("\n".join(["Name,Room", *rows]).encode())] == [""] * len(rows)
+
+
+@pytest.mark.parametrize("heading", ["Room/Bed", "Room / bed no.", "Room & Bed", "Bed", "Bedroom #", "Room,Bed"])
+def test_the_room_is_found_under_its_usual_headings(heading):
+    assert read_resident_list(f"Name,{heading}\nAda,1.10".encode()) == [Listed("Ada", "1.10")]
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "shown"),
+    [
+        (1.1, "0.00", "1.10"),
+        (1.1, "General", "1.1"),
+        (10, "General", "10"),
+        (10, "0", "10"),
+        (7, "000", "007"),
+        (2, "0.00_);(0.00)", "2.00"),
+        (1.1, "#,##0.00", "1.10"),
+        (4, '"Flat "0', "Flat 4"),
+        (4, r"\G00", "G04"),
+        (1.1, "@", "1.1"),
+    ],
+)
+def test_a_number_is_read_as_the_sheet_shows_it(value, style, shown):
+    assert read_resident_list(workbook([["Name", "Room"], ["Ada", value]], B2=style)) == [Listed("Ada", shown)]
+
+
+def test_formatting_far_below_a_list_is_not_rows():
+    assert read_resident_list(workbook([["Name"], ["Ada"]], A30000="0.00")) == [Listed("Ada", "")]
+
+
+@pytest.mark.parametrize(
+    ("part", "after", "element", "times", "why"),
+    [
+        ("xl/worksheets/sheet1.xml", b'<row r="2">', b"<c/>", 7_000_000, "200,000 cells"),
+        ("xl/worksheets/sheet1.xml", b"<sheetData>", b"<row/>", 1_000_000, "200,000 cells"),
+        ("xl/styles.xml", b'<cellStyleXfs count="1">', b"<xf/>", 1_000_000, "styles"),
+        ("xl/workbook.xml", b"<sheets>", b"<sheet/>", 60, "50 sheets"),
+    ],
+    ids=["cells", "rows", "styles", "sheets"],
+)
+def test_a_small_workbook_of_millions_of_things_is_refused_before_they_are_built(part, after, element, times, why):
+    plain = zipfile.ZipFile(io.BytesIO(workbook([["Name"], ["Ada"]])))
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as swollen:
+        for name in plain.namelist():
+            swollen.writestr(name, plain.read(name).replace(after, after + element * times * (name == part)))
+    tracemalloc.start()
+    with pytest.raises(UserError, match=why):
+        read_resident_list(file.getvalue())
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 150 << 20
 
 
 @pytest.mark.parametrize(
@@ -94,6 +192,8 @@ def test_a_workbook_that_unzips_to_too_much_is_not_read():
 
 
 def test_the_command_checks_a_file_with_no_site(tmp_path):
-    (file := tmp_path / "list.csv").write_text("Name;Room\nZoë;4\n")
-    assert json_lines(reidweb("import-residents", file, "--check")) == [{"name": "Zoë", "room": "4"}]
+    (file := tmp_path / "list.csv").write_text("Name;Room\nZoë;4\nVacant;5\n")
+    checked = reidweb("import-residents", file, "--check")
+    assert json_lines(checked) == [{"name": "Zoë", "room": "4"}]
+    assert "Row 3 (Vacant): Left out" in checked.stderr
     assert "not running" in error_line(reidweb("import-residents", file, env={"REIDWEB_DATA": str(tmp_path)}))

@@ -88,7 +88,7 @@ def open_the_site(manager, site, folder):
     manager.page.get_by_label("CSV or .xlsx file").set_input_files(file)
     manager.taps("Preview")
     manager.sees(NAME)
-    manager.taps("Add 2 residents")
+    manager.taps("Add those who are ticked")
     manager.sees("Not enrolled")
 
 
