@@ -114,7 +114,7 @@ def _residents(rows: list[Row], start: int, columns: Columns) -> list[Listed]:
             continue
         raw = {part: row[place] if place < len(row) else None for part, (place,) in columns.items()}
         texts = {part: _text(cell) for part, cell in raw.items()}
-        listed = Listed(_name(texts), texts.get("room", texts.get("bed", "")))
+        listed = Listed(_name(texts), unicodedata.normalize("NFKC", texts.get("room", texts.get("bed", ""))))
         if why := _why_left_out(listed, cells):
             name, room = (UNREADABLE.sub("", getattr(listed, part))[:most] for part, most in LONGEST.items())
             listed = Listed(name, room, why)
@@ -127,7 +127,14 @@ def _residents(rows: list[Row], start: int, columns: Columns) -> list[Listed]:
         more = [f"Not shown: {len(faults) - MOST_FAULTS_NAMED} more."] * (len(faults) > MOST_FAULTS_NAMED)
         raise UserError(" ".join(faults[:MOST_FAULTS_NAMED] + more))
     if not first_rows:
-        raise UserError("There are no residents under the headings.")
+        raise UserError(f"No row under the headings in row {start + 1} has a resident's name.")
+    return _without_needless_points(everyone)
+
+
+def _without_needless_points(everyone: list[Listed]) -> list[Listed]:
+    """A program that exports a column of numbers may write each as 12.0. Among 1.1 and 1.2, 1.0 is a room."""
+    if all(re.fullmatch(r"(\d+\.0)?", each.room) for each in everyone if not each.left_out):
+        return [replace(each, room=each.room.removesuffix(".0")) for each in everyone]
     return everyone
 
 

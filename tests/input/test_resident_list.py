@@ -140,6 +140,14 @@ def test_a_number_is_read_as_the_sheet_shows_it(value, style, shown):
     assert read_resident_list(workbook([["Name", "Room"], ["Ada", value]], B2=style)) == [Listed("Ada", shown)]
 
 
+@pytest.mark.parametrize(
+    ("given", "read"), [("4.0 12.0", "4 12"), ("1.0 1.1 1.10", "1.0 1.1 1.10"), ("\uff11\uff12 007", "12 007")]
+)
+def test_rooms_in_a_csv_stay_as_typed_unless_a_program_has_spelled_them_oddly(given, read):
+    text = "Name,Room\n" + "".join(f"Ada,{room}\n" for room in given.split())
+    assert [each.room for each in read_resident_list(text.encode())] == read.split()
+
+
 def test_formatting_far_below_a_list_is_not_rows():
     assert read_resident_list(workbook([["Name"], ["Ada"]], A30000="0.00")) == [Listed("Ada", "")]
 
