@@ -93,7 +93,7 @@ async def visit(site: RunningSite, api_token: str, camera_token: str) -> dict[st
 
 def jobs(site: RunningSite) -> dict[str, Callable[[], object]]:
     from care.alerts.unseen import check_unseen
-    from care.cameras import status
+    from care.health.answers import site_status
     from care.models import Resident, User
     from care.naming import learning
     from care.records import retention
@@ -107,7 +107,7 @@ def jobs(site: RunningSite) -> dict[str, Callable[[], object]]:
         with tempfile.TemporaryDirectory() as folder:
             site.run("restore", site.run("backup", folder))
 
-    chores = retention.clean_up, learning.learn, check_unseen, status.site_status, export_one, backup_and_restore
+    chores = retention.clean_up, learning.learn, check_unseen, site_status, export_one, backup_and_restore
     return {chore.__name__: chore for chore in chores}
 
 

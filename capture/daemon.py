@@ -12,6 +12,7 @@ import numpy as np
 from analysis.arrays import Depth, Floats
 from analysis.errors import UserError
 from analysis.surroundings import scan
+from capture.door_sight import DoorSight
 from capture.frame import Frame
 from capture.health import Health
 from capture.messages import HEARTBEAT_S, Heartbeat, Settings, View
@@ -33,6 +34,7 @@ class Daemon:
         self._spool = spool
         self._follower = Follower()
         self._reporter = Reporter(spool)
+        self._door_sight = DoorSight()
         self._uplink = Uplink(server, spool, self._heartbeat)
         self._previewed_s = 0.0
         self._latest: Scene | None = None
@@ -68,6 +70,7 @@ class Daemon:
         scene = self._latest = self._follower.step(frame)
         self.health.saw(frame, scene.floor is not None)
         self._reporter.report(scene, settings, self._uplink.enrolling)
+        self._door_sight.step(scene, settings.exits)
         if self._uplink.watched and time.monotonic() - self._previewed_s > PREVIEW_EVERY_S:
             self._previewed_s = time.monotonic()
             self._uplink.wake(preview(scene, self._reporter.ids, settings.colour_preview))
@@ -83,7 +86,9 @@ class Daemon:
             self._scans.append(scan(scene.frame.depth_mm, scene.frame.lens, scene.floor))
         surroundings = np.median(self._scans, axis=0).clip(0, 99).round(2).tolist() if self._scans else None
         view = _view(scene.frame) if scene else None
-        return Heartbeat(time.monotonic(), fault, health.fps, plane, view, self._spool.dropped, surroundings)
+        spool, doors = self._spool, self._door_sight.sights
+        seen = fault, health.fps, plane, view
+        return Heartbeat(time.monotonic(), *seen, spool.dropped, surroundings, doors, spool.damaged, spool.stalled_s)
 
 
 def _view(frame: Frame) -> View:

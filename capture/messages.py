@@ -4,6 +4,7 @@ Every `time_s` is read from the box's monotonic clock, which the server maps to 
 """
 
 import math
+from enum import StrEnum
 from typing import Annotated, Any, Self
 from uuid import UUID
 
@@ -23,6 +24,7 @@ MAX_BATCH = 64
 MAX_PREVIEW_BYTES = 1 << 19
 LIVE_S = 5.0  # an older event is part of a backlog
 HEARTBEAT_S = 2.0
+HIDDEN_S = 30.0  # a doorway is out of sight for this long before its box says so; a trolley passes sooner
 PIXEL = np.dtype("V3")  # moving whole pixels is several times quicker than moving rows of three bytes
 
 Seconds = Annotated[float, Meta(ge=-1e10, le=1e10)]
@@ -178,6 +180,14 @@ class Hello(Message, frozen=True):
     clocks: Annotated[dict[UUID, Seconds], Meta(max_length=10_000)]  # what each spooled boot's clock would read now
 
 
+class Sight(StrEnum):
+    """Of a doorway."""
+
+    CLEAR = "clear"
+    BLOCKED = "blocked"
+    BLINDED = "blinded"
+
+
 class Heartbeat(Message, frozen=True):
     time_s: Seconds
     fault: Words  # why the camera is not watching; empty if it is
@@ -186,6 +196,10 @@ class Heartbeat(Message, frozen=True):
     view: View | None
     dropped: Count  # events given up since this boot, because the spool was full
     surroundings: Annotated[list[Metres], Meta(min_length=BEARINGS, max_length=BEARINGS)] | None = None
+    # The first boxes send none of these.
+    doors: Annotated[dict[Count, Sight], Meta(max_length=100)] | None = None
+    damaged: Count = 0  # events lost since this boot, because the spool was damaged
+    stalled_s: Seconds = 0  # for which it has had events to send, and the server has taken none
 
 
 class Batch(Message, frozen=True):

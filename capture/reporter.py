@@ -38,6 +38,8 @@ class Reporter:
 
     def report(self, scene: Scene, settings: Settings, enrolling: Collection[UUID] = ()) -> None:
         now_s, second = time.monotonic(), int(scene.frame.time_s)
+        if settings.presence_only:
+            self._part_from_looks(now_s)
         for track in scene.seen:
             self._clock_ahead_s[track.number] = now_s - scene.frame.time_s
             if track.number not in self.ids:
@@ -63,6 +65,14 @@ class Reporter:
             message = _message(at_door, (self.ids | self._ended)[at_door.track])
             self._spool.add(message, now_s + at_door.time_s - scene.frame.time_s)
         self._ended = {number: id for number, id in self._ended.items() if self._doors.remembers(number)}
+
+    def _part_from_looks(self, now_s: float) -> None:
+        """Whoever was measured before Presence only was ticked goes on as a new track, which has no name."""
+        for number in list(self._looks):
+            self._spool.add(TrackEnd(self.ids[number]), now_s)
+            self.ids[number] = uuid4()
+            self._spool.add(TrackStart(self.ids[number]), now_s)
+        self._looks.clear()
 
     def _place(self, track: Track, time_s: float) -> None:
         self._spool.add(Position(self.ids[track.number], (track.position[0], track.position[1])), time_s)

@@ -3,12 +3,8 @@
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
-import requests
-from django.db import close_old_connections, connection
-from django.utils import timezone
+from django.db import close_old_connections
 
 from care import push
 from care.alerts.announcing import announce
@@ -19,19 +15,20 @@ from care.doors.companions import check_companions
 from care.doors.gardens import check_gardens
 from care.doors.lingering import check_lingering
 from care.doors.returns import check_outings
+from care.health.account import account
+from care.health.outside import OutsideHeartbeat
 from care.models import Site
 
 log = logging.getLogger(__name__)
 
 ROUND_S = 0.3
-HEARTBEAT_S = 60
 
 
 class Alarm:
     def __init__(self) -> None:
-        self._faults, self._senders = FaultWatch(), ThreadPoolExecutor(1)
+        self._faults, self._heartbeat = FaultWatch(), OutsideHeartbeat()
         self._jobs: dict[Callable[[], bool | None], float] = {
-            self._faults.check: 3,
+            self._watch_health: 3,
             check_outings: 3,
             check_companions: 2,
             check_gardens: 2,
@@ -40,7 +37,6 @@ class Alarm:
             announce: 0,
             Senders().send_due: 0,
             self._show_life: 5,
-            self._beat_outside: HEARTBEAT_S,
         }
         self._due_s = dict.fromkeys(self._jobs, 0.0)
 
@@ -60,21 +56,13 @@ class Alarm:
                     log.exception("%s failed", job.__name__)
                     close_old_connections()
                     self._due_s[job] = time.monotonic() + 2
-                    self._due_s[self._show_life] = self._due_s[self._beat_outside] = time.monotonic() + 5
+                    self._due_s[self._show_life] = time.monotonic() + 5
+
+    def _watch_health(self) -> bool:
+        changed = self._faults.check(found := account())
+        if found.exit_would_be_told:
+            self._heartbeat.beat()
+        return changed
 
     def _show_life(self) -> None:
-        Site.set(alarm_at=timezone.now())
-
-    def _beat_outside(self) -> None:
-        site = Site.get()
-        if site.heartbeat_url and site.working:
-            self._senders.submit(_in_thread, partial(requests.get, site.heartbeat_url, timeout=10))
-
-
-def _in_thread(job: Callable[[], object]) -> None:
-    try:
-        job()
-    except Exception:
-        log.exception("a message could not be sent")
-    finally:
-        connection.close()
+        Site.stamp("alarm_at")

@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from care.alerts.duty import phones_on_duty
 from care.alerts.transports import TRANSPORTS
-from care.doors.exits import note_tested
 from care.models import Alert, Channel, Delivery, Device
 from care.models.alerts import ESCALATE_AFTER
 
@@ -30,7 +29,6 @@ def announce() -> bool:
 def _news(alert: Alert) -> Event | None:
     now, ring, before = timezone.now(), alert.ring, alert.announced
     if not before:
-        note_tested(alert)
         alert.announced, alert.claim_announced = ring or "quiet", alert.claimed_at is not None
         return Event.RAISED
     if alert.resolved_at:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.arrays import Floats
 from analysis.errors import UserError
 from analysis.geometry import Floor, Lens
 from analysis.surroundings import turned
@@ -16,7 +17,6 @@ Point = Sequence[float]  # on the picture, in shares of its width and height
 KNOCKED_DEG, KNOCKED_M = 4.0, 0.15
 NEAREST_EXIT_M, FARTHEST_EXIT_M = 1.0, 6.0
 EXIT_WIDTHS_M = (0.5, 6.0)
-AFTER_A_KNOCK = "Put it back, or draw the exit again."
 GRID_M = range(1, 7)
 
 
@@ -76,11 +76,22 @@ class Mounting:
         ordered: list[list[float]] = (spots[::-1] if leads_away == toward_camera else spots).round(3).tolist()
         return ordered
 
-    def way_out(self, door: Door) -> list[Point]:
+    def way_out(self, threshold: Sequence[Sequence[float]]) -> list[Point]:
         """From half a metre inside an exit to half a metre outside it."""
-        left, right = np.array(door.threshold)
-        outward = (right - left)[::-1] * (-1, 1) / math.dist(left, right)
-        return [self.on_picture((left + right) / 2 + step_m * outward) for step_m in (-0.5, 0.5)]
+        return [self.on_picture(np.mean(threshold, 0) + step_m * _outward(threshold)) for step_m in (-0.5, 0.5)]
+
+    def leavers(self, threshold: Sequence[Sequence[float]]) -> Floats:
+        """(n, 2): where on the picture the chests and heads of people are, as they go through an exit."""
+        spots = np.linspace(threshold[0], threshold[1], 9)[1:-1]
+        spots = np.concatenate([spots, spots - 0.5 * _outward(threshold)])
+        points = np.array([(across, height_m, ahead) for across, ahead in spots for height_m in (1.0, 1.3, 1.6)])
+        seen = self.floor.to_camera(points)
+        return self.lens.project(seen[seen[:, 2] > 0.01])
+
+
+def _outward(threshold: Sequence[Sequence[float]]) -> Floats:
+    left, right = np.array(threshold)
+    return np.asarray((right - left)[::-1] * (-1, 1) / math.dist(left, right))
 
 
 def knocked(door: Door) -> bool:
@@ -95,8 +106,3 @@ def knocked(door: Door) -> bool:
 
 def tested(door: Door) -> bool:
     return door.tested_at is not None and not knocked(door)
-
-
-def cure(door: Door) -> str:
-    """For one that is not `tested`."""
-    return f"Its camera has moved. {AFTER_A_KNOCK}" if knocked(door) else "Walk out of it, to raise an alert."

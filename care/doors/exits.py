@@ -58,10 +58,3 @@ def rings_for_anyone(door: Door, at: datetime) -> bool:
     night = not NIGHT[1] <= timezone.localtime(at).time() < NIGHT[0]
     wanted = door.for_anyone == Door.ForAnyone.ALWAYS or (door.for_anyone == Door.ForAnyone.NIGHT and night)
     return wanted and not snoozes.covers(door.snoozed_until, at)
-
-
-def note_tested(alert: Alert) -> None:
-    """Called as an alert is raised. After a knock it proves nothing, as the line may now lie anywhere in the room."""
-    door = alert.door if alert.kind == Alert.Kind.EXIT else None
-    if door and not alert.late and door.tested_at is None and not mounting.knocked(door):
-        Door.objects.filter(pk=door.pk).update(tested_at=alert.at)

@@ -7,25 +7,20 @@ from dataclasses import dataclass
 from typing import Any, Self
 from uuid import UUID
 
-from django.db import transaction
-from django.utils import timezone
-
 from analysis.exit_rule import WAIT_S
 from capture import messages
 from capture.messages import BadMessage, Batch, ExitCrossed, Heartbeat, Hello, Lingered, Preview, encode
 from care import bulk, queue
-from care.cameras.configuration import box_settings
-from care.cameras.gaps import close_gap
+from care.cameras.configuration import box_settings, doors_of
 from care.doors.exits import commit_exits
 from care.doors.lingering import commit_lingerings
 from care.intake.events import Opened, open_batch
-from care.models import Boot, Camera
+from care.intake.heartbeats import Heartbeats
+from care.models import Boot, Camera, Door
 from care.tokens import token_hash
 
 __all__ = ["BadMessage", "Link", "Revoked", "watched"]
 
-CLOCK_JUMP_S = 2.0  # the server's clock was set, or the box slept
-CLOCK_CREEP_S = 0.001  # for each heartbeat: ten times a poor crystal's drift
 CAMERA_FIELDS = [field.attname for field in Camera._meta.concrete_fields]
 MAX_EXIT_BYTES = 128
 MESSAGES_A_SECOND, BYTES_A_SECOND, BURST_S = 200, 50 << 20, 10
@@ -50,10 +45,10 @@ class Link:
     def __init__(self, camera: Camera) -> None:
         self.camera_id, self._camera = camera.pk, camera
         self._token_hash = camera.token_hash
-        self._boot: UUID | None = None
-        self._offsets_s: dict[UUID, float] = {}
+        self._heartbeats: Heartbeats | None = None
+        self._earlier_offsets_s: dict[UUID, float] = {}
+        self._doors: list[Door] = []
         self._settings = b""
-        self._restarted = False  # the daemon has, and is not yet watching
         self._busy_until_s = 0.0
 
     @classmethod
@@ -67,11 +62,12 @@ class Link:
             case Hello():
                 self._greet(message)
                 return Outcome(self.new_settings())
-            case _ if self._boot is None:
+            case _ if self._heartbeats is None:
                 raise BadMessage("say Hello first")
             case Heartbeat():
                 replies = self.new_settings()
-                self._note_health(message)
+                assert self._heartbeats
+                self._heartbeats.note(message, self._camera, self._doors)
                 return Outcome(replies)
             case Batch():
                 return self._take(message)
@@ -84,7 +80,8 @@ class Link:
         if not cameras:
             raise Revoked
         (camera,) = cameras
-        self._camera, sent, self._settings = camera, self._settings, encode(box_settings(camera))
+        self._camera, self._doors = camera, doors_of(camera)
+        sent, self._settings = self._settings, encode(box_settings(camera, self._doors))
         return [] if sent == self._settings else [self._settings]
 
     def _greet(self, hello: Hello) -> None:
@@ -94,32 +91,16 @@ class Link:
             raise BadMessage("the box's own clock is missing")
         offsets_s = {boot: time.time() - now_s for boot, now_s in hello.clocks.items()}
         new = [Boot(camera_id=self.camera_id, uuid=boot, clock_offset_s=s) for boot, s in offsets_s.items()]
-        self._restarted = not Boot.objects.filter(camera_id=self.camera_id, uuid=hello.boot).exists()
+        restarted = not Boot.objects.filter(camera_id=self.camera_id, uuid=hello.boot).exists()
         Boot.objects.bulk_create(new, ignore_conflicts=True)
-        known = Boot.objects.filter(camera_id=self.camera_id, uuid__in=offsets_s)
-        self._boot, self._offsets_s = hello.boot, dict(known.values_list("uuid", "clock_offset_s"))
-        self._boot_id = known.get(uuid=hello.boot).pk
-        if abs(self._offsets_s[hello.boot] - offsets_s[hello.boot]) > CLOCK_JUMP_S:
-            self._offsets_s[hello.boot] = offsets_s[hello.boot]
+        known = {boot.uuid: boot for boot in Boot.objects.filter(camera_id=self.camera_id, uuid__in=offsets_s)}
+        self._earlier_offsets_s = {uuid: boot.clock_offset_s for uuid, boot in known.items()}
+        self._heartbeats = Heartbeats(known[hello.boot], hello.clocks[hello.boot], restarted)
 
-    def _note_health(self, beat: Heartbeat) -> None:
-        assert self._boot
-        # Delay only ever makes the offset look larger, so a smaller one is believed at once and a larger one slowly.
-        offset_s = time.time() - beat.time_s
-        if offset_s - self._offsets_s[self._boot] > queue.TASK_LIFE_S:
-            raise BadMessage("the clocks have parted; connect again")
-        offset_s = self._offsets_s[self._boot] = min(offset_s, self._offsets_s[self._boot] + CLOCK_CREEP_S)
-        now, camera = timezone.now(), self._camera
-        health = {"heard_at": now, "reported_fault": beat.fault, "fps": beat.fps}
-        health |= {"floor": beat.floor, "view": beat.view} if beat.floor else {}
-        health |= {"surroundings": beat.surroundings} if beat.surroundings else {}
-        clock = {"clock_offset_s": offset_s, "heard_at": now, "dropped": beat.dropped}
-        with transaction.atomic():
-            bulk.update([Boot(pk=self._boot_id, **clock)], list(clock))
-            if not beat.fault:
-                close_gap(camera, self._restarted, now)
-                health["watched_at"], self._restarted = now, False
-            bulk.update([Camera(pk=camera.pk, **health)], list(health))
+    @property
+    def _offsets_s(self) -> dict[UUID, float]:
+        assert self._heartbeats
+        return self._earlier_offsets_s | {self._heartbeats.boot.uuid: self._heartbeats.clock.offset_s}
 
     def _take(self, batch: Batch) -> Outcome:
         """Exits are committed here, so that they fire with every worker dead, and lingering with them."""

@@ -50,6 +50,9 @@ def _record(matcher: Matcher, camera: Camera, opened: Opened) -> tuple[Receipt, 
         tracks, positions = {track.id: track for track in locked_tracks(make_tracks(camera, opened))}, []
         for received in opened.events:
             track = tracks[received.event.track]
+            if camera.presence_only and track.best_look is not None:  # Measured before, so it may have a name.
+                track.ended = True
+                continue
             track.started_at, track.seen_at = min(track.started_at, received.at), max(track.seen_at, received.at)
             track.ended |= isinstance(received.event, TrackEnd)
             if isinstance(received.event, messages.Position) and not track.erased:

@@ -1,16 +1,19 @@
 from datetime import timedelta
+from typing import Any
 from uuid import uuid4
 
+from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
-from care.models.site import between
+from care.models.site import between, recent
 
 SILENT_AFTER = timedelta(seconds=12)  # six heartbeats
 
 
 class Camera(models.Model):
-    name = models.CharField(max_length=80, unique=True)
+    name = models.CharField(max_length=80)
     room = models.CharField(max_length=80, help_text="As carers call it. Cameras that see one place share a room.")
     uuid = models.UUIDField(default=uuid4)  # the part of a token that outlives it
     token_hash = models.CharField(max_length=64, unique=True)
@@ -25,6 +28,10 @@ class Camera(models.Model):
     # From the latest heartbeat.
     heard_at = models.DateTimeField(null=True, blank=True)
     watched_at = models.DateTimeField(null=True, blank=True)  # the latest with no fault
+    heard_from = models.UUIDField(null=True, blank=True)  # the boot
+    heard_under = models.CharField(max_length=64, blank=True, default="", db_default="")  # the token's hash
+    stalled = models.BooleanField(default=False, db_default=False)  # its box has events that nobody takes
+    old_box = models.BooleanField(default=False, db_default=False)  # it cannot say whether a doorway is in sight
     reported_fault = models.CharField(max_length=300, blank=True)
     fps = models.FloatField(default=0)
     floor = models.JSONField(null=True, blank=True)
@@ -33,17 +40,28 @@ class Camera(models.Model):
 
     class Meta:
         ordering = ["room", "name"]
+        constraints = [models.UniqueConstraint(fields=["name"], condition=Q(retired=False), name="one_camera_a_name")]
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        """A room keeps the spelling that it has, so that "front hall" and "Front hall" are one."""
+        self.name, self.room = " ".join(self.name.split()), " ".join(self.room.split())
+        for other in Camera.objects.filter(retired=False).exclude(pk=self.pk):
+            if other.name == self.name:
+                raise ValidationError({"name": f"There is already a camera called “{other}”."})
+            if other.room.casefold() == self.room.casefold():
+                self.room = other.room
 
     @property
     def fault(self) -> str:
         """Why this camera is not watching. Empty if it is."""
         if self.heard_at is None:
             return "The camera has not connected yet."
-        silent = abs(timezone.now() - self.heard_at) > SILENT_AFTER
-        return "The camera is not connected." if silent else self.reported_fault
+        if self.heard_under not in ("", self.token_hash):
+            return "It was given a new command, so the old one no longer works. Run the new one on its box."
+        return self.reported_fault if recent(self.heard_at, SILENT_AFTER) else "The camera is not connected."
 
 
 class Boot(models.Model):
@@ -53,7 +71,9 @@ class Boot(models.Model):
     uuid = models.UUIDField()
     clock_offset_s = models.FloatField()  # the server's Unix time less the box's monotonic time
     heard_at = models.DateTimeField(default=timezone.now)
+    # As in capture.messages.Heartbeat.
     dropped = models.BigIntegerField(default=0)
+    damaged = models.BigIntegerField(default=0, db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["camera", "uuid"], name="one_boot")]
@@ -66,12 +86,24 @@ class Gap(models.Model):
     """A time for which a camera was not watching."""
 
     camera = models.ForeignKey(Camera, models.CASCADE, related_name="gaps")
+    # As they were then.
+    camera_name = models.CharField(max_length=80)
+    room = models.CharField(max_length=80)
     since = models.DateTimeField()
     until = models.DateTimeField(db_index=True)
     reason = models.CharField(max_length=300)
 
     def __str__(self) -> str:
         return f"gap {self.pk}"
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        self.camera_name, self.room = self.camera_name or self.camera.name, self.room or self.camera.room
+        super().save(*arguments, **options)
+
+
+class DoorManager(models.Manager["Door"]):
+    def get_queryset(self) -> models.QuerySet["Door"]:
+        return super().get_queryset().filter(retired=False)
 
 
 class Door(models.Model):
@@ -94,8 +126,12 @@ class Door(models.Model):
         validators=between(1, 240),
         help_text="Only for a door to a closed garden: going out then starts a timer. Leave it empty for any other.",
     )
-    tested_at = models.DateTimeField(null=True)  # when a walk through it first raised an alert
+    changed_at = models.DateTimeField(null=True)  # when it was drawn, flipped or masked; no earlier walk tests it
+    tested_at = models.DateTimeField(null=True)  # when someone, by their own word, walked out and raised an alert
     snoozed_until = models.DateTimeField(null=True)
+    retired = models.BooleanField(default=False, db_default=False)  # only past passages still lead to it
+
+    objects = DoorManager()
 
     class Meta:
         ordering = ["pk"]

@@ -1,18 +1,24 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from analysis.keeping import LOOK_HOURS, STRANGER_MINUTES
 
 PULSE_LIFE = timedelta(seconds=20)
+WEB_LIFE = timedelta(seconds=10)  # less than a camera's, or every camera would be blamed first
 
 
 def between(least: int, most: int) -> list[Any]:
     return [MinValueValidator(least), MaxValueValidator(most)]
+
+
+def recent(moment: datetime | None, life: timedelta) -> bool:
+    """One far in the future is no proof either: the clock has been set back."""
+    return moment is not None and abs(timezone.now() - moment) < life
 
 
 class Site(models.Model):
@@ -44,7 +50,7 @@ class Site(models.Model):
         "outside heartbeat address",
         max_length=500,
         blank=True,
-        help_text="Fetched every minute while this server works, so that an outside service can tell you if it stops.",
+        help_text="Fetched every minute while an exit would be seen and told, so that a service can say if that stops.",
     )
 
     setup_code_hash = models.CharField(max_length=64, blank=True)
@@ -52,6 +58,8 @@ class Site(models.Model):
     pulse_at = models.DateTimeField(null=True)  # when a worker last ran a job from beat
     queue_delay_s = models.FloatField(default=0)  # how long that job had waited
     alarm_at = models.DateTimeField(null=True)  # when the alarm process last went its round
+    web_at = models.DateTimeField(null=True)  # when the web process last showed life
+    heartbeat_at = models.DateTimeField(null=True)  # when the outside heartbeat was last taken
     gallery_revision = models.UUIDField(default=uuid4)  # workers relearn the residents when it changes
     scrub_wanted = models.BooleanField(default=False)  # something was erased, and may linger in the database's files
     outfit_metric = models.BinaryField(null=True)  # adapted to this site; null for the shipped one
@@ -68,16 +76,27 @@ class Site(models.Model):
         cls.objects.filter(pk=cls.get().pk).update(**values)
 
     @classmethod
+    def stamp(cls, column: str) -> None:
+        """Proof of life. It waits for no other transaction, since the alarm would wait with it."""
+        with transaction.atomic():
+            free = cls.objects.select_for_update(no_key=True, skip_locked=True).filter(pk=cls.get().pk)
+            cls.objects.filter(pk__in=free.values("pk")).update(**{column: timezone.now()})
+
+    @classmethod
     def gallery_changed(cls) -> None:
         cls.set(gallery_revision=uuid4())
 
     @property
     def working(self) -> bool:
-        return self.pulse_at is not None and abs(timezone.now() - self.pulse_at) < PULSE_LIFE
+        return recent(self.pulse_at, PULSE_LIFE)
+
+    @property
+    def web_working(self) -> bool:
+        return recent(self.web_at, WEB_LIFE)
 
     @property
     def alarm_working(self) -> bool:
-        return self.alarm_at is not None and abs(timezone.now() - self.alarm_at) < PULSE_LIFE
+        return recent(self.alarm_at, PULSE_LIFE)
 
     @property
     def look_life(self) -> timedelta:

@@ -104,7 +104,7 @@ class Search:
 
 
 def _gap_row(gap: Gap) -> spreadsheet.Row:
-    return gap.since, gap.until if gap.pk else "", gap.camera.room, "NOT WATCHED", "", "", gap.reason
+    return gap.since, gap.until if gap.pk else "", gap.room, "NOT WATCHED", "", "", gap.reason
 
 
 def rooms() -> list[str]:

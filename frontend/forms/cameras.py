@@ -3,12 +3,13 @@ from typing import Any
 
 from django import forms
 
-from care.models import Camera, Door
+from care.models import Camera, Door, Passage
+from frontend.forms.editing import EditForm
 
 MOST_CORNERS = 40
 
 
-class CameraForm(forms.ModelForm):  # type: ignore[type-arg]
+class CameraForm(EditForm):
     class Meta:
         model = Camera
         fields = ("name", "room", "presence_only")
@@ -32,20 +33,29 @@ class PointsField(forms.CharField):
         return points
 
 
-class ExitForm(forms.ModelForm):  # type: ignore[type-arg]
+class ThresholdForm(forms.Form):
+    prefix = "exit"
     ends = PointsField(2, 2, label="Its two ends", help_text="Tap the floor at each side of the doorway.")
-    toward_camera = forms.BooleanField(required=False, label="People leave toward the camera")
-    field_order = ("ends",)
+    toward_camera = forms.BooleanField(required=False, label="Flip OUT: people leave toward the camera")
+
+
+class ExitForm(ThresholdForm, forms.ModelForm):  # type: ignore[type-arg]
+    field_order = ("ends", "toward_camera")
 
     class Meta:
         model = Door
         fields = ("name", "for_anyone", "garden_minutes")
 
 
-class ExitRuleForm(forms.ModelForm):  # type: ignore[type-arg]
+class ExitRuleForm(EditForm):
     class Meta:
         model = Door
         fields = ("name", "for_anyone", "garden_minutes")
+
+
+class WalkForm(forms.Form):
+    passage = forms.IntegerField(min_value=0, max_value=2**63 - 1)
+    way = forms.ChoiceField(choices=Passage.Way)
 
 
 class MaskForm(forms.Form):

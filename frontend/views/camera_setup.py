@@ -4,22 +4,20 @@ import base64
 import shlex
 
 from django.conf import settings
-from django.forms import Form
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from care import UserError
-from care.cameras import configuration, mounting
+from care.cameras import configuration, exits, masks, mounting
 from care.cameras.mounting import Mounting
 from care.models import Camera, Door
 from care.records import audit
 from frontend.access import signed_in
-from frontend.forms.cameras import CameraForm, ExitForm, ExitRuleForm, MaskForm
-from frontend.pages import errors_shown, form_page, posted
+from frontend.forms.cameras import CameraForm, ExitForm, MaskForm
+from frontend.pages import confirmation_page, errors_shown, form_page, posted
 from frontend.views.duty import own_authority
-
-MOST_SHAPES = 20
 
 
 def add(request: HttpRequest) -> HttpResponse:
@@ -31,7 +29,16 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def new_token(request: HttpRequest, pk: int) -> HttpResponse:
-    return _with_new_token(request, _camera(pk))
+    camera = camera_or_404(pk)
+    replacing = camera.token_hash[:12]
+    if "sure" not in request.POST:
+        losses = [f"Its old command stops working at once. {camera.room} is NOT WATCHED until the new one is run."]
+        page = {"about": {"replacing": replacing}, "cancel": reverse("camera_setup", args=[pk])}
+        return confirmation_page(request, f"Replace the box of {camera}?", losses, "Get a new command", **page)
+    if request.POST.get("replacing") != replacing:
+        messages.warning(request, "Nothing was done: it has been given a new command since that page was opened.")
+        return redirect("camera_setup", pk)
+    return _with_new_token(request, camera)
 
 
 def _with_new_token(request: HttpRequest, camera: Camera) -> HttpResponse:
@@ -44,79 +51,62 @@ def _with_new_token(request: HttpRequest, camera: Camera) -> HttpResponse:
 
 
 def set_up(request: HttpRequest, pk: int) -> HttpResponse:
-    camera, doing = _camera(pk), request.POST.get("do")
-    mount, name = Mounting.of(camera), camera.name
-    exit_form = ExitForm(request.POST if doing == "exit" else None, prefix="exit")
+    camera, doing = camera_or_404(pk), request.POST.get("do")
+    form = CameraForm(request.POST if doing == "camera" else None, instance=camera_or_404(pk))
+    exit_form = ExitForm(request.POST if doing == "exit" else None)
     mask_form = MaskForm(request.POST if doing == "mask" else None)
-    form = CameraForm(request.POST if doing == "camera" else None, instance=_camera(pk))
     if form.is_valid():
-        form.save(commit=False).save(update_fields=CameraForm.Meta.fields)
-        return _changed(request, camera, f"Changed camera {name}: {', '.join(form.changed_data) or 'nothing'}")
+        with configuration.editing(pk):
+            changes = form.save_changes()
+        return changed(request, camera, f"Changed camera {camera}", changes)
     if exit_form.is_valid():
         with errors_shown(exit_form):
-            if mount is None or camera.doors.count() >= MOST_SHAPES:
-                raise UserError(f"A camera must see the floor first, and may have {MOST_SHAPES} exits.")
             door, given = exit_form.save(commit=False), exit_form.cleaned_data
-            door.camera, door.floor, door.surroundings = camera, camera.floor, camera.surroundings
-            door.threshold = mount.threshold(given["ends"], given["toward_camera"])
-            door.save()
-            return _changed(request, camera, f"Drew the exit {door}")
+            exits.draw(camera, door, given["ends"], given["toward_camera"])
+            return changed(request, camera, f"Drew the exit {door}")
     if mask_form.is_valid():
         with errors_shown(mask_form):
-            if len(camera.masks) >= MOST_SHAPES:
-                raise UserError(f"A camera may have {MOST_SHAPES} masked areas.")
-            camera.doors.update(tested_at=None)  # The mask may hide the way to one.
-            return _masks_changed(request, camera, [*camera.masks, mask_form.cleaned_data["corners"]])
-    if unmasked := request.POST.get("unmask"):
-        return _masks_changed(request, camera, [m for n, m in enumerate(camera.masks, 1) if str(n) != unmasked])
-    exits = [
-        {
-            "door": door,
-            "tested": mounting.tested(door),
-            "cure": mounting.cure(door),
-            "ends": mount and [mount.on_picture(end) for end in door.threshold],
-            "way_out": mount and mount.way_out(door),
-        }
-        for door in camera.doors.all()
-    ]
-    forms = {"form": form, "exit_form": exit_form, "mask_form": mask_form}
-    return render(request, "camera_setup.html", {"camera": camera, "mount": mount, "exits": exits, **forms})
+            masks.add(camera, mask_form.cleaned_data["corners"])
+            return changed(request, camera, f"Masked an area of camera {camera}")
+    if "unmask" in request.POST:
+        with errors_shown(request):
+            masks.remove(camera, request.POST["unmask"])
+            audit.note(signed_in(request), f"Removed a masked area of camera {camera}")
+        return redirect("camera_setup", pk)
+    mount, forms = Mounting.of(camera), {"form": form, "exit_form": exit_form, "mask_form": mask_form}
+    drawn = {"exits": [_shown(door, mount) for door in camera.doors.all()], "areas": masks.areas(camera)}
+    return render(request, "camera_setup.html", {"camera": camera, "mount": mount, **drawn, **forms})
 
 
-def edit_exit(request: HttpRequest, pk: int) -> HttpResponse:
-    door = get_object_or_404(Door, pk=pk)
-    if "remove" in request.POST:
-        door.delete()
-        return _changed(request, door.camera, f"Removed the exit {door}")
-    form = ExitRuleForm(posted(request), instance=door)
-    if not form.is_valid():
-        return form_page(request, f"Exit: {door}", form, "Save", removal="Remove this exit")
-    form.save()
-    rule = door.get_for_anyone_display().lower()
-    garden = f"; it leads to a garden, for {door.garden_minutes} minutes" if door.garden_minutes else ""
-    return _changed(request, door.camera, f"Set the exit {door} to alert: {rule}{garden}")
+def _shown(door: Door, mount: Mounting | None) -> dict[str, object]:
+    return {
+        "door": door,
+        "tested": mounting.tested(door),
+        "knocked": mounting.knocked(door),
+        "version": exits.version(door),
+        "walk": exits.walk(door),
+        "ends": mount and [mount.on_picture(end) for end in door.threshold],
+        "way_out": mount and mount.way_out(door.threshold),
+    }
 
 
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
-    camera = _camera(pk)
-    if request.method != "POST":
-        intro = "Its token stops working, and its exits are no longer watched. Its past sightings stay."
-        return form_page(request, f"Remove {camera}?", Form(), "Remove it", intro=intro)
+    camera = camera_or_404(pk)
+    if "sure" not in request.POST:
+        losses = ["Its box's command stops working. Its past sightings and outages stay."]
+        losses += [loss for door in camera.doors.all() for loss in exits.losses(door)]
+        losses += ["Its colour pictures are deleted."] * camera.colour_pictures
+        cancel = reverse("camera_setup", args=[pk])
+        return confirmation_page(request, f"Remove {camera}?", losses, "Remove it", cancel=cancel)
     configuration.retire(camera)
     audit.note(signed_in(request), f"Removed camera {camera}")
     return redirect("cameras")
 
 
-def _camera(pk: int) -> Camera:
+def camera_or_404(pk: int) -> Camera:
     return get_object_or_404(Camera, pk=pk, retired=False)
 
 
-def _masks_changed(request: HttpRequest, camera: Camera, masks: list[object]) -> HttpResponse:
-    Camera.objects.filter(pk=camera.pk).update(masks=masks)
-    return _changed(request, camera, f"Changed the masked areas of camera {camera}")
-
-
-def _changed(request: HttpRequest, camera: Camera, action: str) -> HttpResponse:
-    audit.note(signed_in(request), action)
-    configuration.settings_changed(camera)
+def changed(request: HttpRequest, camera: Camera, action: str, detail: str = "") -> HttpResponse:
+    audit.note(signed_in(request), action, detail=detail)
     return redirect("camera_setup", camera.pk)

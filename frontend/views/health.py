@@ -1,25 +1,14 @@
-from django.db import Error as DatabaseFault
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from care.cameras import health
-from care.cameras.status import camera_faults
-from care.models import Site
+from care.health.account import account
+from care.health.answers import for_a_monitor
 
 
 def health_page(request: HttpRequest) -> HttpResponse:
-    site = Site.get()
-    groups = {"Cameras": health.camera_checks, "Server": health.server_checks, "Alerts": health.alerting_checks}
-    return render(request, "health.html", {"groups": {title: checks(site) for title, checks in groups.items()}})
+    return render(request, "health.html", {"account": account()})
 
 
 def health_endpoint(request: HttpRequest) -> HttpResponse:
-    """For a monitor. It needs no login, so it names nothing."""
-    try:
-        site = Site.get()
-        parts = {"database": True} | {check.name.lower(): check.good for check in health.server_checks(site)}
-        faults = camera_faults(site).values()
-        parts["cameras"] = bool(faults) and not any(faults)
-    except DatabaseFault:
-        parts = {"database": False}
-    return JsonResponse({"ok": all(parts.values()), **parts}, status=200 if all(parts.values()) else 503)
+    answer = for_a_monitor()
+    return JsonResponse(answer, status=200 if answer["ok"] else 503)

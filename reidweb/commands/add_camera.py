@@ -16,11 +16,11 @@ def run(arguments: Namespace) -> None:
     join_running_site()
     from django.core.exceptions import ValidationError
 
-    from care.cameras.configuration import issue_token
+    from care.cameras.configuration import editing, issue_token
     from care.models import Camera
     from care.records import audit
 
-    camera = Camera.objects.filter(name=arguments.name).first()
+    camera = Camera.objects.filter(name=arguments.name, retired=False).first()
     if camera and not arguments.new_token:
         raise UserError(f"there is already a camera called {arguments.name!r}; --new-token replaces its token")
     if arguments.new_token and not camera:
@@ -31,5 +31,8 @@ def run(arguments: Namespace) -> None:
         camera.full_clean(exclude=["token_hash"])
     except ValidationError as error:
         raise UserError(" ".join(error.messages)) from error
+    if camera.pk:
+        with editing(camera.pk):
+            camera.save(update_fields=["room"])
     print(issue_token(camera))
     audit.note(audit.COMMAND_LINE, f"Gave camera {camera} a new token")

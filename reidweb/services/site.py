@@ -135,7 +135,7 @@ def _upgrade(site: SiteFolder) -> None:
 def _programs(site: SiteFolder, address: Address) -> list[Program]:
     from capture.messages import MAX_FRAME_BYTES
 
-    web = [*PYTHON, "uvicorn", "reidweb.asgi:application", "--lifespan=off", "--timeout-graceful-shutdown=2"]
+    web = [*PYTHON, "uvicorn", "reidweb.asgi:application", "--lifespan=on", "--timeout-graceful-shutdown=2"]
     web += [f"--ws-max-size={MAX_FRAME_BYTES}", "--ws-per-message-deflate=false"]
     web += ["--log-level=warning", "--no-server-header"]
     if address.tls:  # Only Caddy can reach this socket, so what it says of the client is believed.

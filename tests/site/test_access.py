@@ -28,6 +28,7 @@ PAGES = [
         {"installer", "manager"},
         "cameras add_camera camera_setup camera_token remove_camera exit health channels channel",
     ),
+    ({"installer", "manager"}, "way_out flip_exit exit_walk"),
     ({"installer", "manager"}, "edit_channel remove_channel own_walk"),
     (
         {"manager"},

@@ -11,13 +11,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from capture.messages import ExitCrossed
-from care.alerts import actions, duty, faults, outcomes
+from care.alerts import actions, outcomes
 from care.alerts.announcing import announce
 from care.alerts.notices import notices
 from care.alerts.unseen import check_unseen, waking_time
 from care.doors.exits import commit_exits
 from care.intake.events import open_batch
-from care.models import Alert, Boot, Camera, Channel, Delivery, Door, Resident, Site, Track, User
+from care.models import Alert, Channel, Delivery, Door, Resident, Track, User
 from simulation.home.day import Home
 from tests.site.conftest import NOW, later, resident, sighting, somebody
 
@@ -254,46 +254,3 @@ def test_quiet_hours_follow_the_homes_clock_when_it_changes(noon):
     next_noon = (timezone.localtime(noon) + timedelta(days=1)).astimezone(UTC)
     assert next_noon - noon != timedelta(days=1)
     assert waking_time(noon, next_noon, time(20), time(8)) == timedelta(hours=12)
-
-
-@pytest.fixture
-def faults_after(box, monkeypatch):
-    """The open faults in a healthy home, once a change has lasted for so many seconds."""
-    Camera.objects.update(heard_at=timezone.now())
-    Site.set(pulse_at=timezone.now())
-    clock = type("Clock", (), {"now_s": 0, "monotonic": lambda: clock.now_s})
-    monkeypatch.setattr(faults, "time", clock)
-    monkeypatch.setattr(faults, "free_disk_bytes", lambda: 1 << 40)
-    watch = faults.FaultWatch()
-    clock.now_s = faults.START_UP_S
-
-    def after(seconds):
-        watch.check()
-        clock.now_s += seconds
-        watch.check()
-        return " ".join(Alert.objects.open().values_list("subject", flat=True))
-
-    assert after(600) == ""
-    return after
-
-
-def test_a_dead_camera_makes_one_fault_which_closes_when_it_is_back(faults_after):
-    Camera.objects.update(reported_fault="The picture is frozen.")
-    assert faults_after(6) == faults_after(60) == "Hall is NOT WATCHED. The picture is frozen."
-    Camera.objects.update(reported_fault="")
-    assert (faults_after(1), Alert.objects.get().outcome) == ("", "cleared")
-
-
-def test_dead_workers_a_full_disk_and_a_spool_that_dropped_are_faults(box, faults_after, monkeypatch):
-    Site.set(pulse_at=None)
-    Boot.objects.create(camera=box.camera, uuid=uuid4(), clock_offset_s=0, dropped=3)
-    monkeypatch.setattr(faults, "free_disk_bytes", lambda: 1 << 20)
-    assert all(words in faults_after(1) for words in ("Nothing is being watched", "had to give up", "disk"))
-
-
-def test_having_no_reachable_device_on_duty_is_a_fault(faults_after):
-    Resident.objects.create(name="Ada")
-    duty.go_on_duty(desk := uuid4(), somebody("carer"), None)
-    assert "No phone or desk on duty" in faults_after(121)
-    duty.desk_can_sound(desk)
-    assert faults_after(1) == ""

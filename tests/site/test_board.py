@@ -21,7 +21,7 @@ def test_a_room_is_watched_only_if_its_camera_and_the_workers_are_alive(
     client, carer, box, heard_s, fault, pulse_s, watched
 ):
     Camera.objects.update(heard_at=timezone.now() - timedelta(seconds=heard_s), reported_fault=fault)
-    Site.set(pulse_at=timezone.now() - timedelta(seconds=pulse_s), alarm_at=timezone.now())
+    Site.set(pulse_at=timezone.now() - timedelta(seconds=pulse_s), alarm_at=timezone.now(), web_at=timezone.now())
     for url in ("/", "/rooms/", "/alerts/"):
         assert ("NOT WATCHED" not in client.get(url).text) == watched
     assert client.get("/health/").json()["ok"] == watched

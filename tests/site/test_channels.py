@@ -20,7 +20,6 @@ from django.utils import timezone
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from care.alerts import actions, outcomes, sending
-from care.alerts.alarm import Alarm
 from care.alerts.announcing import announce
 from care.alerts.reach import routes
 from care.alerts.sending import Senders
@@ -402,14 +401,6 @@ def test_an_installer_uses_channels_and_sees_no_name(client, server, add, leave)
     leave()
     assert "Zoë" not in (page := client.get("/manage/channels/").text)
     assert page.count("Delivered") == 2
-
-
-def test_the_outside_heartbeat_stops_when_the_workers_do(server):
-    for pulse_at, beats in ((timezone.now(), 1), (None, 1)):
-        Site.set(heartbeat_url=f"http://{server.host}/alive", pulse_at=pulse_at)
-        (alarm := Alarm()).go_round()
-        alarm._senders.shutdown()
-        assert [path for path, *_ in server.got] == ["/alive"] * beats
 
 
 def test_a_failure_is_logged_without_its_words():

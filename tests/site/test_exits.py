@@ -12,9 +12,8 @@ from analysis.exit_rule import Leaver
 from analysis.surroundings import scan
 from care import UserError
 from care.alerts import actions
-from care.alerts.announcing import announce
-from care.alerts.faults import current_faults
 from care.alerts.notices import notices
+from care.cameras.mounting import knocked
 from care.doors.rulings import judge_exit, pending_alerts
 from care.models import Alert, Camera, Door, Resident
 from simulation.world.rooms import random_room
@@ -160,25 +159,7 @@ def test_a_doors_snooze_covers_strangers_for_15_minutes_and_never_a_resident(box
         assert box.sees_leave(box.sees_visitor(), ago_s=-16 * 60)
 
 
-def test_an_exit_is_not_tested_until_a_walk_has_raised_an_alert_nor_after_a_knock(client, manager, box, ada):
-    def says_untested():
-        return "NOT TESTED" in client.get(reverse("camera_setup", args=[box.camera.pk])).text
-
-    Camera.objects.update(floor=[0, -0.97, -0.24, 1.9])
-    box.door(tested_at=None, floor=[0, -0.97, -0.24, 1.9])
-    assert says_untested()
-
-    assert box.sees_leave(box.sees_visitor())
-    announce()
-    assert not says_untested()
-
-    Camera.objects.update(floor=[0, -0.91, -0.41, 1.9])
-    assert box.sees_leave(box.sees_visitor(), ago_s=-10)
-    announce()
-    assert says_untested()
-
-
-def test_a_camera_that_is_turned_on_its_mount_raises_a_fault(box):
+def test_a_camera_that_is_turned_on_its_mount_counts_as_knocked(box):
     def report(turn_deg, people=0):
         random = np.random.default_rng(1)
         room = random_room(random, sensor := Sensor.random(random, shrink=2), 8)
@@ -188,7 +169,7 @@ def test_a_camera_that_is_turned_on_its_mount_raises_a_fault(box):
         return seen
 
     def moved():
-        return any("has moved" in fault.words for fault in current_faults())
+        return knocked(Door.objects.get())
 
     box.door(surroundings=report(0))
     report(0, people=4)

@@ -162,8 +162,11 @@ def draw_and_test_the_exit(installer):
     size = (sketch := installer.page.locator("#sketch")).bounding_box()
     for across in (0.35, 0.65):
         sketch.click(position={"x": across * size["width"], "y": 0.7 * size["height"]})
+    installer.sees("OUT, on the picture, must be outside")
     installer.page.locator("[name=exit-name]").fill("the front door")
     installer.taps("Save the exit")
+    installer.sees("Did you go out")
+    installer.taps("Yes, I was going out")
     installer.sees("✓ Tested")
     installer.taps("Health")
     installer.sees("Work waits")
