@@ -29,7 +29,7 @@ class Keys(msgspec.Struct):
 
 
 class Subscription(msgspec.Struct):
-    endpoint: Annotated[str, msgspec.Meta(pattern=r"^https://[a-z0-9.-]+/[!-~]*$", max_length=2000)]
+    endpoint: Annotated[str, msgspec.Meta(pattern=r"^https://[a-z0-9.-]+(:[0-9]{1,5})?/[!-~]*$", max_length=2000)]
     keys: Keys
 
 
