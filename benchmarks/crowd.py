@@ -83,7 +83,9 @@ def fill_template_list(method: Method, known: Sequence[Template], count: int) ->
     from care.naming.register_copy import keep_claim, this_transaction
 
     cameras, tracks, stamp = list(Camera.objects.all()), [], this_transaction()
-    for number, (template, verdict) in enumerate(earlier_today(method.register(*load_people(method)), known, count)):
+    people = load_people(method)
+    assert people
+    for number, (template, verdict) in enumerate(earlier_today(method.register(*people), known, count)):
         camera = cameras[number % len(cameras)]
         at = timezone.now() - timedelta(seconds=600 + 8 * number)
         track = Track(id=uuid4(), camera=camera, room=camera.room, started_at=at, seen_at=at, ended=True)

@@ -1,8 +1,10 @@
-"""The residents' templates, as a method knows them."""
+"""The residents' templates, as a method knows them. A new method or model never means enrolling again."""
 
 from collections import defaultdict
 
 import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
 
 from analysis.arrays import Floats
 from analysis.method import Method, People, describe_all
@@ -10,10 +12,20 @@ from capture.messages import decode_look
 from care.models import Description, Template
 from care.naming.blobs import from_blob, to_blob
 
+AT_ONCE = 3  # enrolments under another version; more would hold live looks up, and are left to `catching_up`
 
-def load_people(method: Method) -> tuple[People, People]:
-    """The enrolled templates, and those learned since."""
-    _describe_missing(method)
+
+def load_people(method: Method) -> tuple[People, People] | None:
+    """The enrolled templates, and those learned since.
+
+    None while any enrolment is yet to be described again, since someone who is missing could lend another their name.
+    """
+    Description.objects.filter(rows=0).exclude(version=method.version).delete()  # So that 0 means now, to pages.
+    new = Template.objects.filter(descriptions=None)
+    for pk in [*new.values_list("pk", flat=True), *undescribed(method).values_list("pk", flat=True)[:AT_ONCE]]:
+        describe(method, pk)
+    if undescribed(method).exists():
+        return None
     enrolled, learned = defaultdict[int, list[Floats]](list), defaultdict[int, list[Floats]](list)
     descriptions = Description.objects.filter(version=method.version, rows__gt=0).order_by("template_id")
     columns = descriptions.values_list("template__resident_id", "template__learned", "descriptors", "rows")
@@ -22,10 +34,20 @@ def load_people(method: Method) -> tuple[People, People]:
     return enrolled, learned
 
 
-def _describe_missing(method: Method) -> None:
-    """So a new method or model never means enrolling again."""
-    for template in Template.objects.exclude(descriptions__version=method.version).iterator(10):
-        looks = [decode_look(packed).unpack() for packed in msgspec.msgpack.decode(template.looks)]
-        descriptors = describe_all(method, looks, enrolling=True)
-        rows, blob = (0, b"") if descriptors is None else (len(descriptors), to_blob(descriptors))
-        template.descriptions.get_or_create(version=method.version, defaults={"rows": rows, "descriptors": blob})
+def undescribed(method: Method, learned: bool = False) -> QuerySet[Template]:
+    """Those that only another method or model has described."""
+    described = Template.objects.filter(learned=learned).exclude(descriptions=None)
+    return described.exclude(descriptions__version=method.version).order_by("pk")
+
+
+def describe(method: Method, pk: int) -> None:
+    """Another worker may have just done so, or a manager erased it."""
+    template = Template.objects.filter(pk=pk)
+    if not (packed := template.exclude(descriptions__version=method.version).values_list("looks", flat=True).first()):
+        return
+    looks = [decode_look(each).unpack() for each in msgspec.msgpack.decode(packed)]
+    descriptors = describe_all(method, looks, enrolling=True)
+    facts = {"rows": 0} if descriptors is None else {"rows": len(descriptors), "descriptors": to_blob(descriptors)}
+    with transaction.atomic():
+        if template.only("pk").select_for_update(no_key=True):
+            Description.objects.get_or_create(template_id=pk, version=method.version, defaults=facts)

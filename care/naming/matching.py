@@ -11,13 +11,14 @@ from analysis.certainty import Certainty
 from analysis.exit_rule import Leaver, Roll
 from analysis.look import Posture
 from analysis.method import REVISIT_ROUNDS, Descriptors, Entry, Method
-from care import bulk, queue
+from care import bulk
 from care.intake.events import locked_tracks
 from care.models import Resident, Site, Track
+from care.naming import catching_up, gallery
 from care.naming.blobs import from_blob, to_blob
-from care.naming.gallery import load_people
 from care.naming.outfit_metric import use_site_metric
 from care.naming.register_copy import RegisterCopy, keep_claim, this_transaction
+from care.naming.rejudging import judge_later
 from care.naming.track_looks import StoredLook, TrackLooks
 
 SIMILAR_SHOWN = 3
@@ -46,19 +47,27 @@ class Matcher:
     def __init__(self, method: Method) -> None:
         self.method = method
         self._revision: UUID | None = None
+        self._waiting = False  # for the enrolments to be described again; until then it names nobody
+        self._behind = True  # something stored may be under another version
         self._revisit: dict[Any, None] = {}  # the most pressing first
 
     def refresh(self) -> None:
         revisions = bulk.rows("SELECT gallery_revision FROM care_site") or [[Site.get().gallery_revision]]
-        if revisions[0][0] != self._revision:
-            use_site_metric(self.method)
-            enrolled, learned = load_people(self.method)
-            self._copy = RegisterCopy(self.method.register(enrolled, learned), self.method.version)
-            self._looks = TrackLooks(self.method.version)  # Someone may have been erased.
-            self._staff = set(Resident.objects.filter(staff=True).values_list("pk", flat=True))
+        if revisions[0][0] != self._revision or (self._waiting and not gallery.undescribed(self.method).exists()):
+            self._load()
             self._revision = revisions[0][0]
         self._copy.refresh()
         self._looks.forget_old()
+
+    def _load(self) -> None:
+        use_site_metric(self.method)
+        people = gallery.load_people(self.method)
+        self._copy = RegisterCopy(self.method.register(*people or ({}, {})), self.method.version)
+        self._looks = TrackLooks(self.method.version)  # Someone may have been erased.
+        self._staff = set(Resident.objects.filter(staff=True).values_list("pk", flat=True))
+        if self._waiting and people:  # Those seen meanwhile were compared with nobody.
+            judge_later(Track.objects.filter(listed_in__isnull=False, template_version=self.method.version, ranking=[]))
+        self._waiting, self._behind = people is None, True
 
     def forget(self) -> None:
         """After a failed transaction, the copy may hold what the database does not."""
@@ -114,18 +123,17 @@ class Matcher:
                     self.decide(tracks := locked_tracks(ids[:MOST_AT_ONCE]))
                 revised += tracks
             if later := ids[MOST_AT_ONCE:]:
-                with transaction.atomic():
-                    free = Track.objects.filter(id__in=later).select_for_update(no_key=True, skip_locked=True)
-                    Track.objects.filter(id__in=free.values("id")).update(needs_judging=True)
-                queue.send("settle", priority=queue.Priority.BACKLOG)
+                judge_later(Track.objects.filter(id__in=later))
         self._revisit = {}
         return revised
 
     def settle(self) -> list[Track]:
-        """Judge what carers have corrected, and what was left for later."""
+        """Judge what carers have corrected, and do some of what was left for later."""
         # One more than is judged now, so that `revisit` asks for another turn.
         due = Track.objects.filter(needs_judging=True).order_by(F("undo").asc(nulls_last=True))[: MOST_AT_ONCE + 1]
-        return self.revisit(due.values_list("id", flat=True), rounds=1 + REVISIT_ROUNDS)
+        revised = self.revisit(due.values_list("id", flat=True), rounds=1 + REVISIT_ROUNDS)
+        self._behind = self._behind and catching_up.take_turn(self.method)
+        return revised
 
     def _enter(self, track: Track, descriptors: Descriptors, stamp: int) -> Entry:
         template = self.method.template(descriptors)

@@ -37,6 +37,11 @@ class StoredLook(NamedTuple):
     described: bool
 
 
+def judged_looks(track: UUID) -> list[int]:
+    """Their ids."""
+    return [id for _, id, *_ in bulk.rows(LOOKS, "", [track])]
+
+
 class TrackLooks:
     """The database says which looks a track has. A row's descriptor never changes, so recent ones are read once."""
 

@@ -21,8 +21,9 @@ from care.intake.events import locked_tracks
 from care.models import Description, Look, Resident, Site, Template, Track, User
 from care.naming.corrections import confirm, retract
 from care.naming.labels import candidates, resident_names
+from care.naming.rejudging import judge_later
 from care.records import audit
-from care.residents.readiness import Coverage, view_name
+from care.residents.readiness import Coverage, usable_enrolments, view_name
 
 MOST_LOOKS = 60
 CROWN_ABOVE_HEAD_M = 0.11
@@ -43,7 +44,7 @@ class Draft:
 def draft(resident: Resident, tracks: Sequence[Track]) -> Draft:
     unused = _usable(resident, tracks).exclude(track__enrolment__learned=False)
     views = Counter(view_name(*view) for view in unused.values_list("posture", "side"))
-    had = [Counter(each) for each in resident.templates.filter(learned=False).values_list("views", flat=True)]
+    had = [Counter(each) for each in usable_enrolments().filter(resident=resident).values_list("views", flat=True)]
     why_none = "" if views else _why_none(tracks)
     return Draft(Coverage(resident, sum(had, views)), views.total(), _warnings(resident, tracks), why_none)
 
@@ -113,8 +114,7 @@ def remove(template: Template, by: User) -> None:
         Site.set(outfit_metric=None)
         Site.gallery_changed()
         named = Q(resident=resident) | Q(claim__person=resident.pk)
-        free = Track.objects.filter(named, listed_in__isnull=False).select_for_update(no_key=True, skip_locked=True)
-        Track.objects.filter(id__in=free.values("id")).update(needs_judging=True, teaches=False)
+        judge_later(Track.objects.filter(named, listed_in__isnull=False))
         made = f"It was made on {audit.moment(template.created_at)}."
         audit.note(by, "Removed an enrolment", resident, made)
     push.changed()

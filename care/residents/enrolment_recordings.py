@@ -17,7 +17,7 @@ from capture.offline import subject_tracks
 from capture.playback import open_recording
 from care import push
 from care.models import Resident, Upload
-from care.naming.gallery import load_people
+from care.naming.gallery import load_people, undescribed
 from care.naming.labels import resident_names
 from care.records import audit
 from care.residents import uploads
@@ -40,7 +40,9 @@ def enrol_from(source: Source, resident: Resident, method: Method, despite_liken
     if not tracks:
         raise UserError(NO_LOOKS)
     everything = np.stack(descriptors)
-    verdict = method.register(*load_people(method)).judge(Entry("new", method.template(everything)), everything)
+    while (people := load_people(method)) is None:  # Each try describes a few more.
+        pass
+    verdict = method.register(*people).judge(Entry("new", method.template(everything)), everything)
     warning = ""
     if verdict.certainty != "unidentified" and (other := verdict.ranking[0][0]) != resident.pk:
         warning = likeness_warning(resident_names().get(other, "one of the staff"), sure=verdict.person is not None)
@@ -55,6 +57,8 @@ def enrol_from(source: Source, resident: Resident, method: Method, despite_liken
 
 
 def read_uploads(method: Method) -> None:
+    if undescribed(method).exists():  # It is compared with everyone, so it waits for the next clean-up.
+        return
     for pk in Upload.objects.filter(archive__isnull=False).values_list("pk", flat=True):
         upload = Upload.objects.filter(pk=pk).select_related("resident").first()
         # It is taken first, so that one which kills a worker is not tried again.

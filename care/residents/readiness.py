@@ -87,6 +87,11 @@ class Coverage:
         return next((f"{lead}: {step.instruction.lower()}." for step in self.steps if not step.done), "")
 
 
+def usable_enrolments() -> QuerySet[Template]:
+    """A method that needs colour can make nothing of looks that were kept for another."""
+    return Template.objects.filter(learned=False).exclude(descriptions__rows=0)
+
+
 def disputed_enrolments() -> QuerySet[Template]:
     """Those from a sighting that a carer has since said is of someone else."""
     agreed = Template.objects.filter(Q(source__resident=F("resident")) | Q(source__hidden=True, source__resident=None))
@@ -95,7 +100,7 @@ def disputed_enrolments() -> QuerySet[Template]:
 
 def coverages(residents: list[Resident]) -> list[Coverage]:
     views = defaultdict[int, Counter[str]](Counter)
-    for pk, counts in Template.objects.filter(resident__in=residents, learned=False).values_list("resident", "views"):
+    for pk, counts in usable_enrolments().filter(resident__in=residents).values_list("resident", "views"):
         views[pk].update(counts)
     disputed = set(disputed_enrolments().values_list("resident", flat=True))
     return [Coverage(resident, views[resident.pk], resident.pk in disputed) for resident in residents]

@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.errors import UserError
-from care import push, queue
+from care import push
 from care.intake.events import locked_tracks
 from care.models import Resident, Site, Track
+from care.naming.rejudging import judge_later
 from care.records import audit
 
 AT_A_TIME = 500  # tracks in one transaction, so that no worker waits long for one
@@ -44,8 +45,7 @@ def _change(person: Resident, staff: bool, by: audit.Actor, **facts: object) -> 
             for track in tracks:
                 _restate(track, person.pk, staff)
             Track.objects.bulk_update(tracks, ["hidden", "certainty", "ranking"])
-    Track.objects.filter(listed_in__isnull=False, resident=None, claim__person=person.pk).update(needs_judging=True)
-    transaction.on_commit(lambda: queue.send("settle", priority=queue.Priority.BACKLOG))
+    judge_later(Track.objects.filter(listed_in__isnull=False, resident=None, claim__person=person.pk))
 
 
 def _restate(track: Track, person: int, staff: bool) -> None:

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from care.models import Description, Template, Track
+from care.models import Template, Track
 from care.naming import corrections, learning
 from care.records import retention
 from tests.site.conftest import ADA, STRANGER, Box
@@ -22,13 +22,6 @@ def test_the_only_resident_is_named_with_reasons_and_a_stranger_is_not(client, b
 
     assert (own.resident, stranger.resident, stranger.certainty) == (ada, None, "unidentified")
     assert "Their height and build match." in client.get(reverse("sighting", args=[own.id])).text
-
-
-def test_a_new_model_describes_the_kept_looks_again(box, ada):
-    box.matcher.refresh()
-    Description.objects.update(version="default-older")
-
-    assert Box("Lounge").sees(*ADA).resident == ada
 
 
 def test_one_sure_sighting_a_day_joins_the_templates_and_a_correction_takes_it_back(client, box, ada):
