@@ -15,6 +15,8 @@ from analysis.look import Look
 SILHOUETTE_ROWS = 96
 PHOTO_ROWS = 192
 NO_COLOUR = (140, 146, 156)
+WHOLE_FIGURE_M = 1.1  # of someone seated
+RELIEF_SHADES = (200, 50)
 WAIST_SHARE = 0.53  # of standing height
 
 
@@ -25,6 +27,12 @@ class Silhouette:
     png: bytes
     top: str  # the colours' everyday names; empty in the dark
     bottom: str
+
+
+def merit(look: Look) -> float:
+    """How well it shows someone. A whole figure with a fault beats a faultless head and shoulders."""
+    length_m = max(look.depth_mm.shape) * math.hypot(*look.head[::2]) / look.lens.fy
+    return look.merit * min(length_m / WHOLE_FIGURE_M, 1) ** 4
 
 
 def thinned(look: Look) -> Look:
@@ -60,6 +68,15 @@ def _parts(depth_mm: Depth, colour: Colour, up: Floats) -> tuple[Ints, Ints]:
         for channel in range(3 if colour[v, u, 0] else 0):
             counts[below, channel, colour[v, u, channel]] += 1
     return cells, counts
+
+
+def relief(depth_mm: Depth) -> bytes:
+    """Distances as a picture that any viewer shows: the nearer the lighter, on white."""
+    body = depth_mm > 0
+    near_mm, far_mm = np.percentile(depth_mm[body], (2, 98)) if body.any() else (0, 0)
+    shades, png = np.where(body, np.interp(depth_mm, (near_mm, far_mm + 1), RELIEF_SHADES), 255), io.BytesIO()
+    Image.fromarray(shades.astype(np.uint8)).save(png, "PNG", compress_level=1)
+    return png.getvalue()
 
 
 def photo(look: Look) -> bytes | None:

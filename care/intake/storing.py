@@ -10,7 +10,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from analysis.method import Method
-from analysis.pictures import photo, silhouette, thinned
+from analysis.pictures import merit, photo, silhouette, thinned
 from analysis.sides import WALKING_M_S, side_shown
 from capture import messages
 from capture.messages import BadMessage, Batch, CameIn, LookTaken, Receipt, TrackEnd, encode
@@ -94,7 +94,7 @@ def _described(method: Method, camera: Camera, received: Received, event: LookTa
         sequence=received.key[1],
         at=received.at,
         packed=encode(event.look.without_colour()),
-        merit=look.merit,
+        merit=merit(look),
         silhouette=picture.png,
         top=picture.top,
         bottom=picture.bottom,

@@ -8,7 +8,6 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import FloatField, Q, QuerySet
-from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan
 
@@ -23,13 +22,15 @@ LONGEST_STAY = timedelta(days=1)  # in one track; it bounds a search by time
 CERTAINTIES = dict(Track.Certainty.choices)
 COLUMNS = ("From", "To", "Room", "Certainty", "Name", "Sighting", "Why not watched")
 EXPORTED = ("id", "started_at", "seen_at", "room", "certainty", "resident_id", "ranking", "visitor")
+NEWEST_FIRST = ("-started_at", "-id")
 ANOTHER = "[another person]"
 
 
 def might_be(resident: Resident, track: str = "") -> Q:
     """The tracks whose label is "Might be" with this name, as `candidates` gives it. `track` is a path to them."""
-    ranking, near_best = f"{track}ranking", Cast(KT(f"{track}ranking__0__1"), FloatField()) - FAR_BEHIND
-    second = Q((f"{ranking}__1__0", resident.pk), GreaterThan(Cast(KT(f"{ranking}__1__1"), FloatField()), near_best))
+    ranking = f"{track}ranking"
+    best, next_best = (Cast(f"{ranking}__{place}__1", FloatField()) for place in (0, 1))
+    second = Q((f"{ranking}__1__0", resident.pk), GreaterThan(next_best, best - FAR_BEHIND))
     return Q((f"{track}certainty", Track.Certainty.MIGHT_BE)) & (Q((f"{ranking}__0__0", resident.pk)) | second)
 
 
@@ -63,20 +64,22 @@ class Search:
 
     def page(self, most: int, before: Cursor | None = None, named_only: bool = False) -> list[Track]:
         """Newest first. A resident's history includes what might be them, unless it is `named_only`."""
-        tracks = self._matching(before)
-        return list((tracks.filter(resident=self.resident) if named_only and self.resident else tracks)[:most])
+        return list(self._matching(most, before, named_only))
 
-    def _matching(self, before: Cursor | None) -> QuerySet[Track]:
+    def _matching(self, most: int, before: Cursor | None, named_only: bool = False) -> QuerySet[Track]:
         wanted: dict[str, object] = {"room": self.room, "certainty": self.certainty}
         wanted |= {"started_at__lte": self.until, "seen_at__gte": self.since}
         wanted |= {"started_at__gte": self.since and self.since - LONGEST_STAY}
         tracks = Track.objects.shown().filter(**{field: value for field, value in wanted.items() if value})
-        if self.resident:
-            tracks = tracks.filter(Q(resident=self.resident) | might_be(self.resident))
         if before:
             earlier = Q(started_at__lt=before.started_at) | Q(id__lt=before.id)
             tracks = tracks.filter(earlier, started_at__lte=before.started_at)
-        return tracks.order_by("-started_at", "-id")
+        tracks = tracks.order_by(*NEWEST_FIRST)
+        named = (tracks.filter(resident=self.resident) if self.resident else tracks)[:most]
+        if named_only or not self.resident:
+            return named
+        # Each half has an index of its own. With OR, someone who is seldom seen would cost a walk through them all.
+        return named.union(tracks.filter(might_be(self.resident))[:most], all=True).order_by(*NEWEST_FIRST)[:most]
 
     def csv(self, names: Names | None = None, room_of: Callable[[str], str] = str) -> Iterator[str]:
         """Sightings, and the times that were not watched, by their starts. Whoever is not in `names` is hidden."""
@@ -98,7 +101,7 @@ class Search:
         """As named tuples, which take a fraction of the time of models."""
         before = None
         tracks: list[Any]
-        while tracks := list(self._matching(before).values_list(*EXPORTED, named=True)[: spreadsheet.ROWS_AT_A_TIME]):
+        while tracks := list(self._matching(spreadsheet.ROWS_AT_A_TIME, before).values_list(*EXPORTED, named=True)):
             yield tracks
             before = Cursor.at(tracks[-1])
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from statistics import median
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from care.models import Outing, Passage, Resident, Track
-from care.records.history import LONGEST_STAY
+from care.records.history import LONGEST_STAY, might_be
 
 ONE_STAY = timedelta(minutes=2)  # sightings in one room that are closer than this are joined
 
@@ -51,13 +51,13 @@ def outings(resident: Resident, day: date) -> list[Outing]:
     return list(resident.outings.filter(lasting, signed_out_at__lt=end).order_by("-signed_out_at"))
 
 
-def passages(resident: Resident, day: date) -> list[Passage]:
-    """Those that have their name, and those that a carer or an outing says are theirs. Newest first."""
-    theirs = Q(track__resident=resident) | Q(outing__resident=resident)
-    theirs |= Q(alert__resident=resident, quiet=False, track__resident=None, outing=None)
-    found = Passage.objects.filter(theirs, at__range=day_bounds(day), mistaken=False)
-    found = found.select_related("track", "door", "alert").defer("track__template", "track__silhouette")
-    return list(found.order_by("-at"))
+def passages(resident: Resident) -> QuerySet[Passage]:
+    """Those that have their name or might, and those that a carer or an outing says are theirs. Newest first."""
+    theirs = Q(track__resident=resident) | might_be(resident, "track__") | Q(outing__resident=resident)
+    unnamed = Q(track__resident=None) | Q(track__hidden=True)  # Staff may have been pushing them.
+    theirs |= Q(unnamed, alert__resident=resident, quiet=False, outing=None)
+    found = Passage.objects.filter(theirs, mistaken=False).select_related("track", "door", "alert")
+    return found.defer("track__template", "track__silhouette").order_by("-at")
 
 
 def latest_outfit(resident: Resident) -> Track | None:

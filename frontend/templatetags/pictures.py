@@ -14,6 +14,6 @@ def picture(track: Track | None, colour: bool = False) -> str:
         return mark_safe('<span class="picture blank"></span>')
     page, name = f"/sightings/{track.id}/", f"Sighting {track}"
     if track.best_look is None:
-        return format_html('<a class="picture blank" href="{}" aria-label="{}"></a>', page, name)
+        return format_html('<a class="picture blank" href="{}" title="{}">No picture</a>', page, name)
     source = f"{page}picture.png?look={track.best_look}{'&colour' if colour else ''}"
     return format_html('<a class="picture" href="{}"><img src="{}" alt="{}" loading="lazy"></a>', page, source, name)

@@ -16,6 +16,7 @@ from care.models import Resident
 from care.naming import corrections
 from care.naming.labels import labels, resident_names
 from care.records import audit, timeline
+from care.records.departure import departures
 from care.records.finding import Finding
 from care.records.places import places
 from frontend.access import signed_in
@@ -24,7 +25,7 @@ from frontend.forms.searches import DayForm, FindForm, PlaceForm
 from frontend.pages import back, posted
 from frontend.views.sightings import offer_undo
 
-SIGHTINGS_A_PAGE = 48
+SIGHTINGS_A_PAGE, EXITS_A_PAGE = 48, 200
 
 
 def _viewed(request: HttpRequest, pk: int, what: str) -> dict[str, Any]:
@@ -54,7 +55,7 @@ def resident_page(request: HttpRequest, pk: int) -> HttpResponse:
         "lanes": sorted(lanes.items()),
         "stays": stays[::-1],
         "outings": timeline.outings(context["resident"], day),
-        "passages": timeline.passages(context["resident"], day),
+        "passages": timeline.passages(context["resident"]).filter(at__range=bounds),
         "gaps": gaps_between(*bounds),
         "outfit": timeline.latest_outfit(context["resident"]),
     }
@@ -65,6 +66,7 @@ def missing_person_sheet(request: HttpRequest, pk: int) -> HttpResponse:
     context = _viewed(request, pk, "a missing-person sheet")
     resident = context["resident"]
     context |= {"outfit": timeline.latest_outfit(resident), "height_m": timeline.height_m(resident)}
+    context["departures"] = departures(resident, context["last"])
     return render(request, "sheet.html", context)
 
 
@@ -79,13 +81,15 @@ def find(request: HttpRequest, pk: int) -> HttpResponse:
     chosen = form.cleaned_data if form.is_valid() else {}
     finding = Finding.after(context["resident"], context["last"], chosen.get("since"))
     sightings = finding.sightings(chosen.get("colour", ""), chosen.get("wheelchair"))
-    page, exits = Paginator(sightings, SIGHTINGS_A_PAGE).get_page(request.GET.get("page")), finding.exits()
+    page = Paginator(sightings, SIGHTINGS_A_PAGE).get_page(request.GET.get("page"))
+    exits = Paginator(finding.exits(), EXITS_A_PAGE).get_page(request.GET.get("exits"))
     named = labels([*page, *(passage.track for passage in exits)])
     context |= {
         "form": form,
         "since": finding.since,
         "exits": [(passage, named[passage.track]) for passage in exits],
         "page": page,
+        "page_of_exits": exits,
         "sightings": [(track, named[track]) for track in page],
         "gaps": gaps_between(finding.since),
     }

@@ -1,7 +1,9 @@
 import re
 from datetime import UTC, datetime
+from importlib import import_module
 
 import time_machine
+from django.db import connection
 from django.urls import reverse
 
 from care.models import AuditEntry, Hold, Resident, User
@@ -65,3 +67,20 @@ def test_an_erasure_leaves_every_entry_but_none_of_their_names(client, manager):
     assert before < set(AuditEntry.objects.all())
     assert "quill" not in str(exported(client, TRAIL_CSV)).lower()
     assert Hold.objects.get().reason == "[erased] fell"
+
+
+def test_what_version_0_1_stored_is_brought_into_line():
+    ada, until = Resident.objects.create(name="Ada"), datetime(2026, 7, 1, 13, 5, tzinfo=UTC)
+    AuditEntry.objects.create(action="Exported all that is held, at the request of Neil, her son", resident=ada)
+    Hold.objects.create(since=until, until=until)
+
+    with connection.cursor() as cursor:
+        for statement in import_module("care.migrations.0006_audit_names").Migration.operations[-1].sql:
+            cursor.execute(statement)
+
+    assert AuditEntry.objects.values_list("action", "about", "detail").get() == (
+        "Exported all that is held",
+        "Ada",
+        "at the request of Neil, her son",
+    )
+    assert Hold.objects.get().until == until.replace(second=59, microsecond=999999)

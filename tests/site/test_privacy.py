@@ -4,13 +4,17 @@ import io
 import zipfile
 from datetime import timedelta
 
+import numpy as np
+import pytest
 from django.urls import reverse
 from django.utils import timezone
+from PIL import Image
 
 from care.alerts import outcomes
 from care.models import Alert, AuditEntry, Description, Hold, Look, Resident, Site, Template, Track
 from care.naming import corrections
-from care.records import retention
+from care.records import audit, retention
+from care.residents import erasure
 from care.residents.enrolment import enrol
 from tests.site.conftest import ADA, STRANGER, later, resident, sighting
 
@@ -127,3 +131,35 @@ def test_an_export_is_readable_hides_other_people_and_records_who_asked(client, 
     assert "Cyril" not in page + sightings
     assert {name.split("/")[0] for name in archive.namelist()} >= {"silhouettes", "measurements"}
     assert "Her daughter" in ada.audit_entries.filter(at__lte=timezone.now()).latest("pk").detail
+
+
+def test_an_export_has_pictures_that_show_and_no_other_name_in_a_place_or_a_doubt(client, manager, box):
+    ada, zoe = box.enrols("Ada", ADA), Resident.objects.create(name="Zoë Thorn")
+    sighting("With Zoe", resident=ada)  # as version 0.1 stored what was typed
+    sighting(certainty="might_be", ranking=[[zoe.pk, 1], [ada.pk, 1]])
+    audit.note(manager, "Changed", ada, "Given by: Zoë → Neil")
+
+    archive = zipfile.ZipFile(
+        io.BytesIO(client.post(reverse("export_resident", args=[ada.pk]), {"asked_by": "Neil"}).content)
+    )
+
+    sightings, name = archive.read("sightings.csv").decode(), f"{ada.templates.get().pk}/1"
+    assert '"With [another person]"' in sightings
+    assert '"Might be","[another person] or Ada"' in sightings
+    assert "Given by: [another person] → Neil" in archive.read("Read me.html").decode()
+    depth_mm = np.load(archive.open(f"millimetres/{name}.npy"))
+    shades = np.array(Image.open(archive.open(f"measurements/{name}.png")))
+    assert 2000 < np.median(depth_mm[depth_mm > 0]) < 5000
+    assert (shades[depth_mm == 0].min(), shades[depth_mm > 0].min(), shades[depth_mm > 0].max()) == (
+        255,
+        50,
+        pytest.approx(200, abs=1),
+    )
+
+
+def test_a_place_that_was_typed_does_not_outlive_whom_it_names(manager):
+    zoe, bert = (Resident.objects.create(name=name) for name in ("Zoë Garden", "Bert"))
+    for place in ("Zoe's room", "Hairdresser", "Garden"):
+        sighting(place, resident=bert)
+    erasure.erase(zoe, manager)
+    assert {track.room for track in bert.tracks.all()} == {"Somewhere else indoors", "Hairdresser", "Garden"}
