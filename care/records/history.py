@@ -118,4 +118,5 @@ def rooms() -> list[str]:
         UNION ALL SELECT (SELECT min(room) FROM care_track WHERE room > rooms.room) FROM rooms WHERE room IS NOT NULL
     ) SELECT room FROM rooms
     WHERE room <> '' AND (SELECT true FROM care_track WHERE room = rooms.room AND camera_id IS NOT NULL LIMIT 1)"""
-    return sorted({*(room for (room,) in bulk.rows(query)), *places()}, key=str.casefold)
+    unwatched = Gap.objects.values_list("room", flat=True).distinct()
+    return sorted({*(room for (room,) in bulk.rows(query)), *unwatched, *places()}, key=str.casefold)

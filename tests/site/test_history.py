@@ -120,6 +120,14 @@ def test_times_when_a_camera_was_down_show_wherever_sightings_do(client, carer, 
         assert "It was covered." in client.get(url).text
 
 
+def test_many_outages_do_not_bury_a_search_and_the_history_has_them_all(client, carer, box):
+    ada, now = Resident.objects.create(name="Ada"), timezone.now()
+    for minutes in range(1, 211):
+        outage(box.camera, now - timedelta(minutes=minutes), now - timedelta(minutes=minutes - 0.5))
+    link = re.search(r'href="([^"]*)">198 more', client.get(reverse("find", args=[ada.pk])).text)[1]
+    assert client.get(html.unescape(link)).text.count("It was covered.") >= 198
+
+
 def test_the_missing_person_sheet_has_height_outfit_and_a_photograph_without_its_place(client, manager, box):
     ada, jpeg, exif = box.enrols("Ada", ADA), io.BytesIO(), Image.Exif()
     exif[0x010E] = "12 Home Street"
