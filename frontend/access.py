@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 
 from care.models import User
 from frontend.once import once
@@ -26,7 +28,9 @@ def _only(*roles: Role) -> Callable[[View], View]:
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if signed_in(request).role not in roles:
                 raise PermissionDenied
-            return once(request, lambda: view(request, **arguments))
+            response = once(request, lambda: view(request, **arguments))
+            # Logging in leads on to the address that was refused, which may have been a button's.
+            return redirect("board") if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED else response
 
         return guarded
 

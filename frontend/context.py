@@ -13,12 +13,18 @@ DEVICE = "device"  # the session's key for this browser's Device
 
 
 def open_notices(request: HttpRequest) -> list[Notice]:
-    """Those that nobody has claimed come first, and of those the gravest. They are read once for a request."""
+    """The most pressing first. They are read once for a request."""
     if "open_notices" not in vars(request):
         found = notices(Alert.objects.open().select_related("claimed_by").order_by("-at"))
-        found.sort(key=lambda notice: (bool(notice.alert.claimed_at), notice.rank))
+        found.sort(key=_urgency)
         vars(request)["open_notices"] = found
     return list(vars(request)["open_notices"])
+
+
+def _urgency(notice: Notice) -> tuple[bool, int]:
+    """Whatever nobody has answered, and of those an exit, since that person can still be caught up with."""
+    answered = bool(notice.alert.claimed_at) or notice.alert.snoozed
+    return answered, -1 if notice.alert.kind == Alert.Kind.EXIT and not answered else notice.rank
 
 
 def this_device(request: HttpRequest) -> Device | None:

@@ -32,6 +32,7 @@ from frontend.views import (
 
 urlpatterns = [
     path("login/", anyone(logins.log_in), name="login"),
+    path("alive/", anyone(board.alive), name="alive"),
     path("set-up/", anyone(logins.set_up), name="set_up"),
     path("health/", anyone(health.health_endpoint), name="health_endpoint"),
     path("phone/", anyone(duty.add_a_phone), name="phone"),

@@ -6,12 +6,16 @@ const search = document.getElementById("search");
 const plain = (text) => text.normalize("NFD").replace(/[\p{M}'’]/gu, "").toLowerCase();
 let readAt = performance.now();
 
+/** “4” finds 4, 4a and East 4, but not 14. */
+const inBedroom = (word, bedroom) => [bedroom, ...bedroom.split(/[^\p{L}\d]+/u)].some((part) => part.startsWith(word));
+
 function filter() {
-  const words = plain(search.value).split(/\s+/);
+  const words = plain(search.value).replace(/\b(bed)?room\s+(?=\S)/, "").split(/\s+/);
   const cards = [...document.querySelectorAll(".resident")];
   for (const card of cards) {
-    const text = plain(`${card.querySelector("h2").textContent} ${card.dataset.room}`);
-    card.hidden = !words.every((word) => text.includes(word));
+    const { room, bedroom } = card.dataset;
+    const text = plain(`${card.querySelector("h2 a").textContent} ${room}`);
+    card.hidden = !words.every((word) => text.includes(word) || inBedroom(word, plain(bedroom)));
   }
   document.getElementById("no-match").hidden = !cards.length || cards.some((card) => !card.hidden);
 }

@@ -2,12 +2,16 @@
 // It sends other scripts the events "news", "reread" and "tick".
 
 import { morph } from "./morph.js";
+import { SILENCE_MS, notLive, prove } from "./server.js";
+import { leaving } from "./taps.js";
 
-const SILENCE_MS = 7000;
 const REREAD_AT_LEAST_MS = 5000; // ages and NOT WATCHED change with no news at all
 const REREAD_AT_MOST_MS = 200;
+const ERROR_SHOWN_MS = 5000;
 const LONGEST_PRESS_MS = 1000;
 const { socket: path, source, pace } = document.body.dataset;
+const onErrorPage = document.body.dataset.rights < 0;
+const loggedOut = document.getElementById("logged-out");
 
 let socket;
 let heardAt = performance.now();
@@ -21,9 +25,12 @@ function connect() {
   socket = new WebSocket(location.origin.replace("http", "ws") + path);
   socket.openedAt = performance.now();
   socket.onopen = () => (changed = true); // It may have missed something.
+  socket.onclose = ({ target }) => target === socket && prove(false);
   socket.onmessage = (message) => {
+    if (!loggedOut.hidden) return;
     const news = JSON.parse(message.data);
     heardAt = performance.now();
+    prove(true);
     changed ||= news.changed;
     document.dispatchEvent(new CustomEvent("news", { detail: news }));
     tick(); // Timers are slowed in a hidden tab, but messages are not.
@@ -35,12 +42,15 @@ async function reread() {
   unreadSince ??= askedAt;
   try {
     const response = await fetch(source, { headers: { Reread: "1" }, signal: AbortSignal.timeout(SILENCE_MS) });
-    if (response.redirected || [403, 404].includes(response.status)) return location.assign("/");
-    if (!response.ok) return;
+    if (!response.ok && ![403, 404].includes(response.status)) return;
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    const gained = fresh.body.dataset.rights - document.body.dataset.rights;
     unreadSince = null;
     // Moving a button between press and release would swallow the tap.
-    if (performance.now() - pressedAt < LONGEST_PRESS_MS) return void (changed = true);
+    if (performance.now() - pressedAt < LONGEST_PRESS_MS || leaving()) return void (changed = true);
+    if (gained < 0) return logOut(fresh.body.dataset.rights);
+    if (!loggedOut.hidden && !gained) return;
+    if (gained || response.redirected || !response.ok) return location.assign("/");
     for (const part of document.querySelectorAll("[data-live]")) morph(part, fresh.getElementById(part.id) ?? part);
     document.dispatchEvent(new Event("reread"));
   } catch {
@@ -50,21 +60,30 @@ async function reread() {
   }
 }
 
+/** It stays on this page, since a new one could make no sound until it was tapped. */
+function logOut(rights) {
+  document.body.dataset.rights = rights;
+  for (const part of document.querySelectorAll("main, nav, .account")) part.replaceChildren();
+  loggedOut.hidden = false;
+}
+
 function tick() {
   const now = performance.now();
   const unread = unreadSince !== null && now - unreadSince > SILENCE_MS / 2;
-  document.getElementById("not-live").hidden = now - heardAt < SILENCE_MS && !unread;
+  notLive("silence", unread || (now - heardAt > SILENCE_MS && loggedOut.hidden));
   const dead = socket.readyState === WebSocket.CLOSED || now - Math.max(heardAt, socket.openedAt) > SILENCE_MS;
-  if (dead && now - socket.openedAt > 1000) {
+  if (dead && loggedOut.hidden && now - socket.openedAt > 1000) {
     socket.close();
     connect();
   }
   const every = changed ? REREAD_AT_MOST_MS : unreadSince === null ? Math.min(1000 * pace, REREAD_AT_LEAST_MS) : 1000;
-  if (!reading && now - askedAt > every) reread();
+  if (!reading && !leaving() && now - askedAt > (onErrorPage ? ERROR_SHOWN_MS : every)) reread();
   document.dispatchEvent(new Event("tick"));
 }
 
 addEventListener("pointerdown", () => (pressedAt = performance.now()));
 for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (pressedAt = -Infinity));
+notLive("error page", onErrorPage);
+prove(!onErrorPage); // This page has just come.
 connect();
 setInterval(tick, 200);

@@ -1,6 +1,7 @@
 // Sounds each alert's rings, and tells the server that the desk can be heard.
 
 const NOT_LIVE_EVERY_MS = 60_000;
+const LOGGED_OUT_EVERY_MS = 20_000; // this does not mend itself
 const DESK_EVERY_MS = 20_000;
 const STARTING_MS = 1000; // a context takes a moment to start even where it is allowed
 
@@ -9,6 +10,7 @@ const warning = document.getElementById("no-sound");
 const began = performance.now();
 let notLiveAt = -Infinity;
 let toldAt = -Infinity;
+let readAt = began;
 
 function ring(notes) {
   notes.forEach((hertz, place) => {
@@ -25,18 +27,20 @@ function ring(notes) {
 function ringWhatIsDue(now) {
   // Remembered for the tab, so that opening another page does not ring again.
   const rung = sessionStorage.getItem("rings")?.split(",") ?? [];
-  const rings = document.getElementById("notices").dataset.rings;
+  const rings = document.getElementById("notices")?.dataset.rings ?? rung.join();
   sessionStorage.setItem("rings", rings);
   if (rings.split(",").some((each) => each && !rung.includes(each))) ring([880, 660, 880, 660, 880, 660, 880, 660]);
-  if (!document.getElementById("not-live").hidden && now - notLiveAt > NOT_LIVE_EVERY_MS) {
+  const [notLive, loggedOut] = ["not-live", "logged-out"].map((id) => !document.getElementById(id).hidden);
+  if ((notLive || loggedOut) && now - notLiveAt > (loggedOut ? LOGGED_OUT_EVERY_MS : NOT_LIVE_EVERY_MS)) {
     notLiveAt = now;
-    ring([440, 330, 220]);
+    ring([440, 330, 220, 440, 330, 220]);
   }
 }
 
 function tellServer(now) {
-  const { desk } = document.getElementById("duty-state").dataset;
-  if (!desk || now - toldAt < DESK_EVERY_MS) return;
+  const desk = document.getElementById("duty-state")?.dataset.desk;
+  // A page that cannot read the alerts cannot sound them.
+  if (!desk || now - toldAt < DESK_EVERY_MS || now - readAt > DESK_EVERY_MS) return;
   if (toldAt < 0 && document.getElementById("unreached")) ring([660, 880]); // the test, on going on duty
   toldAt = now;
   const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
@@ -46,7 +50,8 @@ function tellServer(now) {
 for (const moment of ["tick", "reread"]) {
   document.addEventListener(moment, () => {
     const [now, running] = [performance.now(), audio.state === "running"];
-    warning.hidden = running || now - began < STARTING_MS;
+    if (moment === "reread") readAt = now;
+    if (warning) warning.hidden = running || now - began < STARTING_MS;
     if (!running) return;
     ringWhatIsDue(now);
     tellServer(now);

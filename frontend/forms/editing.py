@@ -15,33 +15,39 @@ class EditForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, data: QueryDict | None, files: Any = None, **options: Any) -> None:
         self._merged = QueryDict(mutable=True) if data is None else data.copy()
         super().__init__(None if data is None else self._merged, files, **options)
-        self._stored = [field.name for field in self.instance._meta.fields if field.name in self.fields]
-        self._clashes: list[forms.BoundField] = []
-        for name in self._stored:
-            self.fields[name].show_hidden_initial = True
-            if self.is_bound:
-                self._merge(self[name])
+        self._columns = {column.name for column in self.instance._meta.fields}
 
-    def _merge(self, bound: forms.BoundField) -> None:
+    def __getitem__(self, name: str) -> forms.BoundField:
+        """Here and not at the start, since a subclass may replace a field."""
+        bound = super().__getitem__(name)
+        if name in self._columns:
+            bound.field.show_hidden_initial = True
+            # At Back or a reload, a browser would put an old page's ticks over the new values.
+            bound.field.widget.attrs.setdefault("autocomplete", "off")
+        return bound
+
+    def _merge(self, bound: forms.BoundField) -> bool:
+        """What the page left alone takes its present value. Returns whether it changed what another has changed."""
         field = bound.field
         now = field.hidden_widget().format_value(field.prepare_value(bound.initial)) or ""
         shown = self._merged.get(bound.html_initial_name, now)
-        if shown != now:
-            if not _differs(field, shown, bound.data):
-                self._merged[bound.html_name] = now
-            elif _differs(field, now, bound.data):
-                self._clashes.append(bound)
         self._merged[bound.html_initial_name] = now
+        if not _differs(field, shown, bound.data):
+            self._merged[bound.html_name] = now
+            return False
+        # A browser sends every line's end as CR LF.
+        return shown.splitlines() != now.splitlines() and _differs(field, now, bound.data)
 
     def full_clean(self) -> None:
+        clashes = [bound for bound in self if self.is_bound and bound.name in self._columns and self._merge(bound)]
         super().full_clean()
-        for bound in self._clashes:
+        for bound in clashes:
             to = "" if bound.name in self.secret else f" to “{_in_words(bound.field, bound.initial)}”"
             self.add_error(bound.name, f"Someone changed this{to} after the page was opened. Save again to replace it.")
 
     def save_changes(self, *also: str) -> str:
         """`also` names columns that the caller has set. Returns the old and new values, for the audit trail."""
-        changed = [self[name] for name in self.changed_data if name in self._stored]
+        changed = [self[name] for name in self.changed_data if name in self._columns]
         self.instance.save(update_fields=[*(bound.name for bound in changed), *also])
         return "; ".join(f"{bound.label}: {self._change(bound)}" for bound in changed)
 

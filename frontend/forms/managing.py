@@ -46,7 +46,7 @@ class UserForm(EditForm):
         model = User
         fields = ("role", "is_active")
         labels = {"is_active": "May log in"}
-        help_texts = {"is_active": "Turning this off also closes their open pages."}
+        help_texts = {"is_active": "Turning this off also logs their open pages out, and takes them off duty."}
 
 
 class SiteForm(EditForm):

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from django.db import Error as DatabaseFault
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -54,3 +55,12 @@ def rooms(request: HttpRequest) -> HttpResponse:
 def notices(request: HttpRequest) -> HttpResponse:
     """What a page with no live part of its own rereads."""
     return render(request, "base.html")
+
+
+def alive(request: HttpRequest) -> HttpResponse:
+    """A page that is in doubt asks this before it lets a tap leave."""
+    try:
+        Site.objects.exists()
+    except DatabaseFault:
+        return HttpResponse(status=503)
+    return HttpResponse(status=204)

@@ -13,12 +13,14 @@ from django.views.decorators.http import require_POST
 
 from care import UserError, access
 from care.alerts import duty
-from care.models import Channel, Site, User
+from care.models import Channel, Device, Site, User
 from care.records import audit
 from frontend.access import signed_in
 from frontend.context import DEVICE
 from frontend.forms.managing import FirstManagerForm, NewUserForm, UserForm
 from frontend.pages import errors_shown, form_page, posted
+
+LOGS_OUT = "Any other page with this login, such as the desk's, then shows no alerts until someone logs in there."
 
 
 def set_up(request: HttpRequest) -> HttpResponse:
@@ -54,7 +56,7 @@ def log_out(request: HttpRequest) -> HttpResponse:
 def own_password(request: HttpRequest) -> HttpResponse:
     form: Any = PasswordChangeForm(signed_in(request), posted(request))
     if not form.is_valid():
-        return form_page(request, "Change your password", form, "Change it")
+        return form_page(request, "Change your password", form, "Change it", intro=LOGS_OUT)
     auth.update_session_auth_hash(request, form.save())
     audit.note(signed_in(request), "Changed their password")
     messages.success(request, "Your password is changed.")
@@ -77,7 +79,10 @@ def edit_user(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_shown(form):
             if user == request.user and form.has_changed():
                 raise UserError("Ask another manager to change your own login, so that one is always left.")
-            user.times_disabled += not user.is_active
+            if not user.is_active:
+                user.times_disabled += 1
+                for key in Device.objects.filter(user=user).values_list("key", flat=True):
+                    duty.go_off_duty(key, user)
             if changes := form.save_changes("times_disabled"):
                 audit.note(signed_in(request), f"Changed the login {user}", detail=changes)
             return redirect("users")
@@ -88,10 +93,11 @@ def user_password(request: HttpRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
     form: Any = SetPasswordForm(user, posted(request))
     if not form.is_valid():
-        return form_page(request, f"A new password for {user}", form, "Set it")
+        return form_page(request, f"A new password for {user}", form, "Set it", intro=LOGS_OUT)
     form.save()
     lift_lockout(username=user.username)
     if user == request.user:
         auth.update_session_auth_hash(request, user)
     audit.note(signed_in(request), f"Set a new password for {user}")
+    messages.success(request, f"{user} has a new password.")
     return redirect("users")

@@ -7,9 +7,10 @@ from django.urls import reverse
 
 from care import access
 from care.models import ApiToken, Site
-from care.records import audit
+from care.records import audit, retention
 from frontend.access import signed_in
 from frontend.forms.managing import ApiTokenForm, SiteForm
+from frontend.once import PAGE_TOKEN
 from frontend.pages import confirmation_page, form_page, posted
 
 
@@ -21,10 +22,22 @@ def site_settings(request: HttpRequest) -> HttpResponse:
     form = SiteForm(posted(request), instance=Site.get())
     if not form.is_valid():
         return form_page(request, "Settings", form, "Save")
+    if "sure" not in request.POST and (losses := _losses(form)):
+        about = {name: value for name, value in request.POST.items() if name != PAGE_TOKEN}
+        question = "Keep things for a shorter time?"
+        return confirmation_page(request, question, losses, "Save, and delete", about=about, cancel=request.path)
     if changes := form.save_changes():
         audit.note(signed_in(request), "Changed the settings", detail=changes)
     messages.success(request, "Saved.")
     return redirect("manage")
+
+
+def _losses(form: SiteForm) -> list[str]:
+    shortened = {name for name in form.Meta.retention if form.cleaned_data[name] < form.initial[name]}
+    lost = retention.losses(form.instance) if shortened & {"sighting_days", "audit_months"} else []
+    if shortened & {"look_hours", "stranger_minutes"}:
+        lost.append("Body measurements older than the new limit, but not those of enrolments")
+    return [f"{each} will be deleted." for each in lost]
 
 
 def api_tokens(request: HttpRequest) -> HttpResponse:

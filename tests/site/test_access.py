@@ -5,18 +5,22 @@ from uuid import uuid4
 
 import pytest
 from django.core.management import call_command
+from django.test import Client
 from django.urls import reverse
 
 from care.access import new_setup_code
+from care.alerts.duty import devices_on_duty
 from care.models import AuditEntry, User
 from reidweb.urls import socket_patterns, urlpatterns
+from tests.site.browsing import Page
 from tests.site.conftest import later, somebody
 
 ROLES = {"carer", "manager", "installer"}
 PAGES = [
     (
         {"nobody", *ROLES},
-        "login set_up health_endpoint phone authority service_worker acknowledge api openapi api_call api_opening",
+        "login set_up alive "
+        "health_endpoint phone authority service_worker acknowledge api openapi api_call api_opening",
     ),
     (ROLES, "board notices duty logout password"),
     (
@@ -101,6 +105,35 @@ def test_guessing_locks_a_login_for_five_minutes_and_no_other(client):
     assert (logs_in("night"), logs_in("day")) == (False, True)
     with later(minutes=6):
         assert logs_in("night")
+
+
+def test_a_new_password_lifts_a_lockout(client, manager):
+    night, phone = User.objects.create_user("night"), Client()
+    for guess in range(6):
+        refusal = phone.post("/login/", {"username": "night", "password": f"guess {guess}"})
+    assert "Too many tries" in refusal.text
+
+    client.post(reverse("user_password", args=[night.pk]), {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    assert phone.post("/login/", {"username": "night", "password": PASSWORD}).url == "/"
+
+
+def test_enabling_a_login_again_revives_neither_its_sessions_nor_its_duty(client, manager):
+    night, desk = User.objects.create_user("night", password=PASSWORD), Client()
+    desk.force_login(night)
+    desk.post(reverse("duty"), {"as": "desk"})
+    assert devices_on_duty()
+    for may_log_in in ({}, {"is_active": "on"}):
+        client.post(reverse("edit_user", args=[night.pk]), {"role": "carer", **may_log_in})
+
+    assert "Alerts do not show or sound here" in desk.get("/", follow=True).text
+    assert not devices_on_duty()
+    assert "Last seen" in desk.post("/login/", {"username": "night", "password": PASSWORD}, follow=True).text
+
+
+def test_logging_in_after_a_refused_tap_leads_to_the_board(client):
+    User.objects.create_user("night", password=PASSWORD)
+    login = Page(client.post(reverse("logout"), follow=True))
+    assert "Last seen" in login.button("Log in").tap(client, username="night", password=PASSWORD).text
 
 
 def test_the_last_manager_cannot_lock_themselves_out(client, manager):

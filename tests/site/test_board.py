@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
-from care.models import Camera, Look, Resident, Site, Track
+from care.models import Alert, Camera, Look, Resident, Site, Track
 from tests.site.conftest import ADA, later, sighting, somebody
 
 
@@ -62,6 +62,14 @@ def test_whoever_may_have_left_comes_first_until_the_outcome_is_recorded(client,
 
     client.post(reverse("alert", args=[alert.pk]), {"outcome": "brought_back", "resident": zoe.pk})
     assert "MAY HAVE LEFT" not in client.get("/").text
+
+
+def test_a_new_exit_comes_before_every_other_alert(client, carer, box):
+    now = timezone.now()
+    for name in ("Ada", "Bert"):
+        Alert.objects.create(kind="missing", resident=Resident.objects.create(name=name), at=now, raised_at=now)
+    exit = box.sees_leave(worker=False)
+    assert re.search(r'id="alert-(\d+)"', client.get("/").text)[1] == str(exit.pk)
 
 
 def test_two_residents_with_one_name_are_told_apart(client, carer):
