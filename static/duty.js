@@ -15,7 +15,7 @@ async function subscribe() {
 document.getElementById("as-phone").addEventListener("click", async () => {
   try {
     form.elements.subscription.value = JSON.stringify(await subscribe());
-    form.submit();
+    form.requestSubmit();
   } catch (error) {
     document.getElementById("push-fault").textContent = `This phone is NOT on duty. ${error.message}`;
   }

@@ -45,7 +45,9 @@ def down(site):
 
 def tap(page, name):
     """By key, since a click that does not wait is not tried again if a banner has moved the button."""
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.press("Enter", no_wait_after=True)
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.press(
+        "Enter", no_wait_after=True
+    )
 
 
 def stays(page):
