@@ -56,7 +56,7 @@ def resolve(
         part = part_about(whole, resident, outcome == Outcome.WENT_OUT) if resident else whole
         facts = {"resolved_by": by, "resolved_at": now, "outcome": outcome, "note": note, "resident": resident}
         Alert.objects.filter(pk=part.pk).update(**facts)
-        audit.note(by, f"Resolved alert {part.pk}", resident)
+        audit.note(by, f"Resolved alert {part.pk}", resident, Outcome(outcome).label)
         if resident:
             _record_for(resident, part, outcome, plan, by)
         elif outcome == Outcome.NOT_A_RESIDENT:

@@ -35,6 +35,7 @@ def maybe_pushed(passage: Passage) -> list[Track]:
     """If this leaver may be two people: whoever was in a wheelchair there, and dropped out of sight just before."""
     if passage.alone:
         return []
-    seated = Track.objects.shown().filter(camera=passage.track.camera_id, wheelchair=True, passages=None)
+    seated = Track.objects.shown().filter(camera=passage.track.camera_id, wheelchair=True)
+    seated = seated.exclude(passages__way=Passage.Way.OUT)
     lost = seated.filter(seen_at__range=(passage.at - HIDDEN_FOR, passage.at + TOGETHER), ended=True)
     return list(lost.filter(started_at__range=(passage.at - LONGEST_STAY, passage.at)).order_by("-seen_at")[:1])

@@ -129,6 +129,7 @@ def send_all(senders=None):
     announce()
     while senders.send_due() or senders.attempts:
         time.sleep(0.01)
+    senders._availability.vouch([])  # Or its threads would outlive the test's broker.
 
 
 @contextmanager

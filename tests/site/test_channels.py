@@ -12,9 +12,12 @@ import socketserver
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from uuid import uuid4
 
 import pytest
 from aiosmtpd.controller import Controller
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 from django.utils import timezone
 from paho.mqtt.client import CallbackAPIVersion, Client
@@ -408,3 +411,21 @@ def test_a_failure_is_logged_without_its_words():
         int(NAME)
     record = logging.LogRecord("django", logging.ERROR, "", 0, "failed", (), (raised.type, raised.value, raised.tb))
     assert ("ValueError" in (line := Discreet().format(record)), "Zoë" in line) == (True, False)
+
+
+def test_stored_deliveries_get_their_names():
+    def migrate(name):
+        return MigrationExecutor(connection).migrate([("care", name)]).apps
+
+    make, at = migrate("0007_word_revision").get_model, timezone.now()
+    pager = make("care", "Channel").objects.create(name="Pager", escalation=True)
+    user = make("care", "User").objects.create(username="sam")
+    phone = make("care", "Device").objects.create(key=uuid4(), user=user, subscription={})
+    for to in ({"channel": pager}, {"device": phone}):
+        make("care", "Delivery").objects.create(event="test", delivered_at=at, **to)
+    connection.check_constraints()
+    make = migrate("0008_deliveries").get_model
+
+    named = make("care", "Delivery").objects.order_by("pk").values_list("to", "to_contact")
+    assert list(named) == [("Pager", True), ("sam's phone", False)]
+    assert make("care", "Channel").objects.get().worked_at == at
