@@ -3,6 +3,7 @@
 A visitor comes in and leaves, the moment passes, and Ada walks out.
 """
 
+import re
 from collections import deque
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -18,7 +19,7 @@ from capture.messages import Batch, Door, Envelope, ExitCrossed, Settings, decod
 from capture.pipeline import Follower
 from care.alerts import alarm, duty
 from care.cameras.gaps import gaps_between
-from care.doors.rulings import judge_exit
+from care.doors import rulings
 from care.health import server
 from care.intake.storing import record
 from care.models import Alert, Passage, Track
@@ -30,12 +31,6 @@ from tests.site.conftest import resident
 from tests.site.wire import Wire, held_time, server_shows_life
 
 HOME, SECONDS, MOMENT_S, DOOR = Home(seconds=120, shrink=2), 76, 50, 1
-YEAR = timezone.now().year + 1  # The database's clock is not moved, and must find every ruling in time.
-
-
-def last_sunday(month):
-    last = datetime(YEAR, month, 31, 1, tzinfo=UTC)
-    return last - timedelta(days=last.isoweekday() % 7)
 
 
 @cache
@@ -74,21 +69,22 @@ def play(box, clock, carer):
         assert not record(box.matcher, box.camera, Batch(due), wire.link._offsets_s)[0].refused
         for alert in Alert.objects.pending():
             box.matcher.refresh()
-            judge_exit(alert.pk, box.matcher.leaver)
+            rulings.judge_exit(alert.pk, box.matcher.leaver)
         rounds.go_round()
 
 
 @pytest.mark.parametrize(
     ("moment", "before", "after"),
     [
-        (datetime(YEAR, 6, 30, 23, tzinfo=UTC), "30 Jun, 23:59", "1 Jul, 00:00"),
-        (last_sunday(3), "Mar, 00:59", "Mar, 02:00"),
-        (last_sunday(10), "Oct, 01:59", "Oct, 01:00"),
+        (datetime(2027, 6, 30, 23, tzinfo=UTC), "30 Jun, 23:59", "1 Jul, 00:00"),
+        (datetime(2027, 3, 28, 1, tzinfo=UTC), "Mar, 00:59", "Mar, 02:00"),
+        (datetime(2027, 10, 31, 1, tzinfo=UTC), "Oct, 01:59", "Oct, 01:00"),
     ],
     ids=["midnight", "clocks go forward", "clocks go back"],
 )
 def test_a_home_plays_on(client, manager, box, monkeypatch, caplog, moment, before, after):
     monkeypatch.setattr(server, "free_disk_bytes", lambda: 1 << 40)
+    monkeypatch.setattr(rulings, "Now", timezone.now)  # The database's own clock cannot be moved.
     with held_time(monkeypatch, began := moment - timedelta(seconds=MOMENT_S)) as clock:
         client.force_login(manager)
         box.door(pk=DOOR, threshold=exit_threshold())
@@ -107,7 +103,8 @@ def test_a_home_plays_on(client, manager, box, monkeypatch, caplog, moment, befo
         assert not [line for line in caplog.records if line.levelname == "ERROR"]
 
         board, history = client.get("/").text, client.get("/history/").text
-        assert ("MAY HAVE LEFT" in board, " ago" in board, "min ago" in board + history) == (True, True, False)
+        assert "MAY HAVE LEFT" in board
+        assert set(re.findall(r"\d+ (?:h|min|days)\b[^<]* ago", board + history)) == {"1 min ago"}
         assert -1 < history.rfind(after) < history.find(before), "newest first, in the home's time"
         assert Track.objects.count() == len(client.get("/history.csv").getvalue().splitlines()) - 1
         assert client.get(reverse("resident", args=[ada.pk])).status_code == 200
