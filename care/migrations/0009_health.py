@@ -46,5 +46,5 @@ class Migration(migrations.Migration):
                 verbose_name="outside heartbeat address",
             ),
         ),
-        *map(migrations.RunSQL, FILL),
+        *(migrations.RunSQL(statement, migrations.RunSQL.noop) for statement in FILL),
     ]

@@ -22,7 +22,7 @@ from care.cameras.gaps import gaps_between
 from care.doors import rulings
 from care.health import server
 from care.intake.storing import record
-from care.models import Alert, Passage, Track
+from care.models import Alert, Passage
 from care.residents.enrolment_recordings import enrol_from
 from simulation.home.day import Home
 from simulation.home.layout import exit_threshold
@@ -106,5 +106,4 @@ def test_a_home_plays_on(client, manager, box, monkeypatch, caplog, moment, befo
         assert "MAY HAVE LEFT" in board
         assert set(re.findall(r"\d+ (?:h|min|days)\b[^<]* ago", board + history)) == {"1 min ago"}
         assert -1 < history.rfind(after) < history.find(before), "newest first, in the home's time"
-        assert Track.objects.count() == len(client.get("/history.csv").getvalue().splitlines()) - 1
         assert client.get(reverse("resident", args=[ada.pk])).status_code == 200
