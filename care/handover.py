@@ -58,7 +58,6 @@ def settle_in() -> None:
     Track.objects.filter(listed_in__isnull=False).update(listed_in=0)
     Passage.objects.update(listed_in=0)
     Site.gallery_changed()
-    Site.set(pulse_at=None, alarm_at=None)
     connection.cursor().execute("ANALYZE")
 
 

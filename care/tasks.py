@@ -17,7 +17,7 @@ from analysis.methods import load_method
 from capture.messages import Batch, decode_upward, encode
 from care import bulk, push, queue
 from care.doors import arrivals, rulings
-from care.models import Camera, Site, Track, Upload
+from care.models import Camera, Site, Track
 from care.naming.labels import label, resident_names
 from care.records import retention
 
@@ -109,20 +109,8 @@ def _in_doubt(arrival: Track, roll: Roll) -> list[int]:
 
 @shared_task
 def clean_up() -> None:
-    from care.residents import erasure
-
     _matcher().refresh()
     retention.clean_up(_matcher().needs)
-    erasure.scrub_if_wanted()
-    read_uploads()
-
-
-@shared_task
-def read_uploads() -> None:
-    if Upload.objects.filter(archive__isnull=False).exists():  # Or every worker would load the detector, for nothing.
-        from care.residents import enrolment_recordings
-
-        enrolment_recordings.read_uploads(_matcher().method)
 
 
 @shared_task

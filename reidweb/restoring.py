@@ -59,6 +59,7 @@ def _restore_beside(site: SiteFolder, script: Path, authority: dict[str, bytes])
                 backups.back_up_before("restore", site, url, old_authority)
             shutil.rmtree(replaced)
         except (UserError, psycopg.Error, OSError) as error:
+            replaced.touch()  # It is kept for as long as a backup, from now.
             say_set_aside(replaced, f"it is the database that was replaced, and could not be backed up: {error}")
 
 

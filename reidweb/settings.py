@@ -16,6 +16,7 @@ PROTOTYPES = Path(_config.prototypes).absolute() if _config.prototypes else None
 DEMO = _config.demo
 DEMO_OWN_NAME = (_config.demo and _config.demo_name) or None  # set for `demo --camera`
 SITE_FOLDER, AUTOMATIC_BACKUPS = _site.path, _site.backups
+EMBEDDED_DATABASE = not _site.outside_database
 NETWORK_NAME = _config.network
 AUTHORITY = _site.authority if NETWORK_NAME and not _config.certificate else None
 PUSH_SERVICES = (".fcm.googleapis.com", ".push.apple.com", ".push.services.mozilla.com", ".notify.windows.com")

@@ -78,6 +78,7 @@ class PeopleDetector:
         background.in_front(frame.depth_mm, inspection.pixels, inspection.logits)
         inspection.share_within(inspection)
         if near := inspection.detection(sure=False):
+            near.outline()
             without_reflections([near, replace(near, torso=2 * near.torso)], frame, floor)
 
     def _inspect(self, frame: Frame, floor: Floor, points: Floats) -> list[Inspection]:

@@ -3,6 +3,7 @@ from care.models.alerts import Alert
 from care.models.cameras import Boot, Camera, Door, Gap
 from care.models.deliveries import Channel, Delivery, Device
 from care.models.doors import Lingering, Opening, Passage
+from care.models.erasures import Erasure
 from care.models.outings import Outing
 from care.models.people import Description, Resident, Template, Upload
 from care.models.site import Hold, Site
@@ -20,6 +21,7 @@ __all__ = [
     "Description",
     "Device",
     "Door",
+    "Erasure",
     "Gap",
     "Hold",
     "Lingering",

@@ -95,7 +95,7 @@ class Description(models.Model):
 
 
 class Upload(models.Model):
-    """A recording to enrol from. It waits here because a worker may be on another computer."""
+    """A recording to enrol from. It waits here for the chores process."""
 
     resident = models.OneToOneField(Resident, models.CASCADE, related_name="upload")
     at = models.DateTimeField(auto_now=True)

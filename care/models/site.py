@@ -61,7 +61,6 @@ class Site(models.Model):
     web_at = models.DateTimeField(null=True)  # when the web process last showed life
     heartbeat_at = models.DateTimeField(null=True)  # when the outside heartbeat was last taken
     gallery_revision = models.UUIDField(default=uuid4)  # workers relearn the residents when it changes
-    scrub_wanted = models.BooleanField(default=False)  # something was erased, and may linger in the database's files
     outfit_metric = models.BinaryField(null=True)  # adapted to this site; null for the shipped one
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """Keep little. It runs each minute, a bounded amount at a time, so that no worker is long kept from live looks."""
 
+import shutil
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
@@ -53,9 +54,9 @@ def clean_up(needed: Callable[[UUID], bool] = lambda track: False) -> None:
     Boot.objects.filter(heard_at__lt=limit).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     Submission.forget_old()
-    for backup in settings.AUTOMATIC_BACKUPS.glob("before-*.zip"):
+    for backup in settings.AUTOMATIC_BACKUPS.glob("before-*"):  # A damaged database is set aside as a folder.
         if backup.stat().st_mtime < (now - AUTOMATIC_BACKUP_LIFE).timestamp():
-            backup.unlink()
+            shutil.rmtree(backup) if backup.is_dir() else backup.unlink()
 
 
 def losses(site: Site, released: Hold | None = None) -> list[str]:

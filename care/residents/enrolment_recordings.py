@@ -1,4 +1,4 @@
-"""Enrol someone from a recording of them. This runs the detector, so only workers and commands import it."""
+"""Enrol someone from a recording of them. This runs the detector, so only chores and commands import it."""
 
 import tempfile
 from pathlib import Path
@@ -61,7 +61,7 @@ def read_uploads(method: Method) -> None:
         return
     for pk in Upload.objects.filter(archive__isnull=False).values_list("pk", flat=True):
         upload = Upload.objects.filter(pk=pk).select_related("resident").first()
-        # It is taken first, so that one which kills a worker is not tried again.
+        # It is taken first, so that one which kills the process is not tried again.
         taken = Upload.objects.filter(pk=pk, archive__isnull=False).update(archive=None, result=uploads.READING)
         if upload and upload.archive and taken:
             Upload.objects.filter(pk=pk).update(result=_read(upload, bytes(upload.archive), method))

@@ -1,93 +1,165 @@
-"""Take back what is held on one resident."""
+"""Take back what is held on one resident.
 
-from uuid import UUID
+It goes in small steps, each its own transaction, so that no worker waits long for a row. The first few are taken at
+once. The chores process takes any others, and then rewrites the database's files.
+"""
 
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
+from django.utils import timezone
 
-from care import push, queue
-from care.models import Alert, Description, Look, Outing, Resident, Site, Template, Track, Upload
+from care import UserError, push, rewriting
+from care.models import Alert, Erasure, Resident, Site, Track, Upload
 from care.naming.labels import candidates
 from care.records import audit, traces
 from care.records.retention import forget_measurements
 
+TRACKS_IN_A_STEP = 100
+STEPS_AT_ONCE = 20
+SPARE_DISK_BYTES = 256 << 20
+
+Tracks = QuerySet[Track]
+
 
 def withdraw(resident: Resident, by: audit.Actor) -> None:
     """Erase their templates, and the measurements of every sighting that may be of them. The history stays."""
-    with transaction.atomic():
-        _erase_biometrics(resident)
-        Resident.objects.filter(pk=resident.pk).update(basis="", given_by="", review_on=None)
-        audit.note(by, "Withdrew the authority, and erased the measurements", resident)
-    push.changed()
+    _begin(resident, by, everything=False)
 
 
 def erase(resident: Resident, by: audit.Actor) -> None:
     """Their sightings stay as blank rows, so that a late message cannot bring one back."""
+    _begin(resident, by, everything=True)
+
+
+def finish_erasures() -> None:
+    """Every step is looked at again, for a sighting that a worker was naming just as its resident was erased."""
+    if not (waiting := list(Erasure.objects.unfinished())):
+        return
+    these = Erasure.objects.filter(pk__in=[erasure.pk for erasure in waiting])
+    try:
+        for erasure in waiting:
+            for step in _steps(erasure):
+                step()
+        push.changed()
+        _rewrite_files()
+    except Exception as error:
+        these.update(error=str(error) if isinstance(error, UserError) else "It failed, and chores.log says where.")
+        raise
     with transaction.atomic():
-        _erase_biometrics(resident)
-        Alert.objects.filter(passages__track__resident=resident).update(note="")
-        # Other people may have left with them, so these alerts stay.
-        resident.alerts.filter(kind__in=[Alert.Kind.EXIT, Alert.Kind.GARDEN]).update(resident=None, note="")
-        blank: dict[str, object] = {
-            "certainty": Track.Certainty.UNIDENTIFIED,
-            "confirmed_by": None,
-            "undo": None,
-            "ranking": [],
-        }
-        resident.tracks.update(**blank, resident=None, hidden=True, evidence={}, room="")
-        for track in Track.objects.filter(denied__contains=[resident.pk]).only("denied"):
-            Track.objects.filter(pk=track.pk).update(denied=[id for id in track.denied if id != resident.pk])
-        traces.forget(resident)
-        audit.note(by, f"Erased all that was held on resident number {resident.pk}")
-        resident.delete()
+        these.update(finished_at=timezone.now(), error="")
+        for erasure in waiting:
+            audit.note(erasure.by, f"{erasure} is complete", Resident.objects.filter(pk=erasure.number or 0).first())
     push.changed()
 
 
-def _erase_biometrics(resident: Resident) -> None:
-    doubtful = Track.objects.filter(certainty=Track.Certainty.MIGHT_BE, ranking__contains=[[resident.pk]])
-    ids = [track.id for track in doubtful.only("certainty", "ranking") if resident.pk in candidates(track)]
+def _begin(resident: Resident, by: audit.Actor, everything: bool) -> None:
+    with transaction.atomic():
+        erasure = Erasure.objects.create(number=resident.pk, everything=everything, by=str(by))
+        if not everything:
+            audit.note(by, "Withdrew the authority, and erased the measurements", resident)
+        Resident.objects.filter(pk=resident.pk).update(basis="", given_by="", review_on=None)
+        resident.templates.all().delete()
+        Upload.objects.filter(resident=resident).delete()
+        _relearn()
+    for step in islice(_steps(erasure), STEPS_AT_ONCE):
+        step()
+    push.changed()
+
+
+def _steps(erasure: Erasure) -> Iterator[Callable[[], None]]:
+    """Those that are left. Each finds its tracks by something that only a later one clears."""
+    if (id := erasure.number) is None:
+        return
+    tracks = Track.objects.all()
+    if not erasure.everything and Resident.objects.filter(pk=id).exclude(basis="").exists():
+        tracks = tracks.filter(started_at__lt=erasure.asked_at)  # They have given their authority again.
+    named, ranked = tracks.filter(resident=id), tracks.filter(ranking__contains=[[id]])
+    doubtful = ranked.filter(certainty=Track.Certainty.MIGHT_BE).only("certainty", "ranking", "resident")
     # An occupant's unnamed tracks would still summarise them.
-    occupants = resident.tracks.exclude(occupant=None).values("occupant")
-    theirs = Q(resident=resident) | Q(id__in=ids) | Q(occupant__in=occupants, resident=None)
-    tracks = Track.objects.filter(id__in=_locked(Track.objects.filter(theirs)))
+    linked = tracks.filter(resident=None, occupant__in=named.exclude(occupant=None).values("occupant"))
+    maybe = tracks.filter(id__in=[track.id for track in doubtful if id in candidates(track)])
+    for theirs in (maybe, linked, named.filter(erased=False)):
+        yield from _in_steps(_erase_measurements, theirs)
+    if erasure.everything:
+        yield from _in_steps(_blank, named)
+        yield partial(_remove, erasure)
+    mentioned = Q(denied__contains=[id]) if erasure.everything else Q(denied__contains=[id]) & ~Q(evidence={})
+    mentioned |= Q(ranking__contains=[[id]]) | Q(claim__person=id) | _undoes_to(id)
+    yield from _in_steps(partial(_forget_likeness, erasure), tracks.filter(mentioned))
+    yield _relearn
+
+
+def _in_steps(change: Callable[[Tracks], None], tracks: Tracks) -> Iterator[Callable[[], None]]:
+    ids = list(tracks.order_by("-started_at").values_list("id", flat=True))
+    for start in range(0, len(ids), TRACKS_IN_A_STEP):
+        yield partial(_step, change, tracks.filter(id__in=ids[start : start + TRACKS_IN_A_STEP]))
+
+
+@transaction.atomic
+def _step(change: Callable[[Tracks], None], tracks: Tracks) -> None:
+    """They are locked in the order that workers use. One that has been renamed since it was found drops out."""
+    locked = tracks.order_by("id").select_for_update(no_key=True).values_list("id", flat=True)
+    change(Track.objects.filter(id__in=list(locked)))
+
+
+def _erase_measurements(tracks: Tracks) -> None:
     tracks.update(erased=True, silhouette=None, best_look=None, top="", bottom="")
     tracks.filter(resident=None).update(certainty=Track.Certainty.UNIDENTIFIED, ranking=[], evidence={}, undo=None)
     forget_measurements(tracks)
-    with connection.cursor() as cursor:  # A score says how like them someone was.
-        others = "jsonb_path_query_array(ranking, 'strict $[*] ? (@[0] != $id)', jsonb_build_object('id', %s::int))"
-        update = (
-            f"UPDATE care_track SET ranking = {others} WHERE ranking @> jsonb_build_array(jsonb_build_array(%s::int))"
-        )
-        cursor.execute(update, [resident.pk] * 2)
-    # So do the evidence for a name that a carer took away, and what Undo would put back.
-    corrected = Q(undo__resident_id=resident.pk) | Q(undo__ranking__contains=[[resident.pk]])
-    Track.objects.filter(corrected | Q(denied__contains=[resident.pk])).update(undo=None, evidence={})
-    Track.objects.filter(claim__person=resident.pk).update(claim={}, evidence={})
-    resident.templates.all().delete()
-    Upload.objects.filter(resident=resident).delete()
-    Site.set(outfit_metric=None, scrub_wanted=True)  # The metric may have learned from them.
+
+
+def _blank(tracks: Tracks) -> None:
+    Alert.objects.filter(passages__track__in=tracks).update(note="")
+    tracks.update(certainty=Track.Certainty.UNIDENTIFIED, confirmed_by=None, undo=None, ranking=[], evidence={})
+    tracks.update(resident=None, hidden=True, room="")
+
+
+@transaction.atomic
+def _remove(erasure: Erasure) -> None:
+    for resident in Resident.objects.filter(pk=erasure.number or 0).select_for_update(no_key=True):
+        traces.forget(resident)
+        for change in (_erase_measurements, _blank):  # of any that was named a moment ago
+            _step(change, resident.tracks.all())
+        # Other people may have left with them, so these alerts stay.
+        resident.alerts.filter(kind__in=[Alert.Kind.EXIT, Alert.Kind.GARDEN]).update(resident=None, note="")
+        audit.note(erasure.by, f"Erased all that was held on resident number {resident.pk}")
+        resident.delete()
+        Site.gallery_changed()
+
+
+def _undoes_to(id: int) -> Q:
+    return Q(undo__resident_id=id) | Q(undo__ranking__contains=[[id]])
+
+
+def _forget_likeness(erasure: Erasure, tracks: Tracks) -> None:
+    """A score says how like them someone was. So do the evidence for a name taken away, and what Undo puts back."""
+
+    def without(column: str, part: str) -> RawSQL:
+        others = f"'strict $[*] ? ({part} != $id)', jsonb_build_object('id', %s::bigint)"
+        return RawSQL(f"jsonb_path_query_array({column}, {others})", [id])
+
+    id = erasure.number or 0
+    tracks.filter(_undoes_to(id) | Q(denied__contains=[id])).update(undo=None, evidence={})
+    tracks.filter(claim__person=id).update(claim={}, evidence={})
+    denied = {"denied": without("denied", "@")} if erasure.everything else {}
+    tracks.update(ranking=without("ranking", "@[0]"), **denied)
+
+
+def _relearn() -> None:
+    Site.set(outfit_metric=None)  # It may have learned from them.
     Site.gallery_changed()
-    transaction.on_commit(lambda: queue.send("clean_up", priority=queue.Priority.BACKLOG))
 
 
-def _locked(tracks: QuerySet[Track]) -> list[UUID]:
-    return list(tracks.order_by("id").select_for_update(no_key=True).values_list("id", flat=True))
-
-
-def scrub_if_wanted() -> None:
-    """PostgreSQL leaves deleted rows in its files and its log until they are rewritten."""
-    if not Site.objects.filter(scrub_wanted=True).update(scrub_wanted=False):
-        return
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SET lock_timeout = '1s'")  # Pages and alerts would queue behind a waiting lock.
-            for model in (Template, Description, Upload, Resident, Site, Look, Track, Outing, Alert):
-                cursor.execute(f"VACUUM FULL {model._meta.db_table}")
-            cursor.execute("SELECT current_setting('is_superuser')::bool")
-            for statement in ("SELECT pg_switch_wal()", "CHECKPOINT") * 2 if cursor.fetchone()[0] else ():
-                cursor.execute(statement)
-    except BaseException:
-        Site.set(scrub_wanted=True)
-        raise
-    finally:
-        connection.close()
+def _rewrite_files() -> None:
+    tables = sorted(connection.introspection.django_table_names(only_existing=True, include_views=False))
+    needed = rewriting.room_needed(connection.connection, tables) + SPARE_DISK_BYTES
+    if settings.EMBEDDED_DATABASE and shutil.disk_usage(settings.SITE_FOLDER).free < needed:
+        raise UserError(f"It needs {needed / 1e9:.1f} GB free on the server's disk.")
+    rewriting.rewrite(connection.connection, tables)

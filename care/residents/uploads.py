@@ -6,11 +6,9 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from django.db import transaction
 from PIL import Image, ImageOps
 
 from analysis.errors import UserError
-from care import queue
 from care.models import Resident, Upload, User
 from care.records import audit
 
@@ -37,7 +35,6 @@ def take_recording(resident: Resident, file: IO[bytes], despite_likeness: bool, 
     waiting = {"archive": kept.getvalue(), "despite_likeness": despite_likeness, "result": READING}
     Upload.objects.update_or_create(resident=resident, defaults=waiting)
     audit.note(by, "Uploaded a recording to enrol from", resident)
-    transaction.on_commit(lambda: queue.send("read_uploads"))
 
 
 def _recording_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:

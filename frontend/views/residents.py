@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from care import push
-from care.models import Resident
+from care.models import Erasure, Resident
 from care.records import audit
 from care.residents import consequences, erasure, importing, staff
 from care.residents.readiness import coverages
@@ -29,7 +29,8 @@ MOST_PREVIEWED = 500  # each is a field of the form, and Django takes 1,000
 
 def resident_list(request: HttpRequest) -> HttpResponse:
     audit.note_view(signed_in(request), "the list of residents")
-    return render(request, "residents.html", {"coverages": coverages(list(Resident.objects.order_by("staff", "name")))})
+    everyone = coverages(list(Resident.objects.order_by("staff", "name")))
+    return render(request, "residents.html", {"coverages": everyone, "erasures": Erasure.objects.recent()})
 
 
 def add(request: HttpRequest) -> HttpResponse:
@@ -147,5 +148,4 @@ def erase(request: HttpRequest, pk: int) -> HttpResponse:
         button, cancel = "Erase for good" if whole else "Withdraw the authority", reverse("edit_resident", args=[pk])
         return confirmation_page(request, question, said, button, about=about, cancel=cancel)
     (erasure.erase if whole else erasure.withdraw)(resident, signed_in(request))
-    messages.success(request, "Erased." if whole else "The authority is withdrawn, and their measurements are erased.")
-    return redirect("residents")
+    return redirect("residents")  # which says how far it has got

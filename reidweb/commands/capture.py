@@ -35,9 +35,12 @@ def run(arguments: Namespace) -> None:
     from capture.health import Health
     from capture.server import Server
     from capture.spool import Spool
+    from reidweb.compiled import clear_damaged_loops
     from reidweb.config import read_config
     from reidweb.folders import private_folder
+    from reidweb.rehearsal import rehearse_box
 
+    clear_damaged_loops()
     health = Health()
     frames = _frames(arguments, health.failed)
     token = read_token(arguments)
@@ -47,6 +50,7 @@ def run(arguments: Namespace) -> None:
     spool = arguments.spool or private_folder(read_config().data_folder / "spool") / f"{camera_key(token)}.sqlite"
     try:
         with FileLock(f"{spool}.lock", timeout=0):
+            rehearse_box()
             Daemon(Server(arguments.server, token, arguments.authority), Spool(spool), health).run(frames)
     except Timeout:
         raise UserError("another `reidweb capture` is running for this camera") from None

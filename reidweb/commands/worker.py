@@ -2,6 +2,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from analysis.errors import UserError
+from reidweb.compiled import clear_damaged_loops
 from reidweb.config import read_config
 
 
@@ -15,4 +16,5 @@ def run(arguments: Namespace) -> None:
     config = read_config()
     if not (config.database_url and config.broker_url):
         raise UserError("set DATABASE_URL and BROKER_URL to those of the site")
+    clear_damaged_loops()
     os.execv(WORKER[0], WORKER)

@@ -2,6 +2,7 @@
 
 import shutil
 
+from reidweb.compiled import clear_damaged_loops
 from reidweb.folders import SiteFolder, is_blank, move, say_set_aside
 from reidweb.services.postgres import end_any_server
 from reidweb.services.supervisor import Supervisor
@@ -11,6 +12,7 @@ def clear_leftovers(site: SiteFolder) -> None:
     """Only while nothing should be running."""
     for group in ("site", "servers"):
         Supervisor(site, group, [], site.run).end_strays()
+    clear_damaged_loops()
     if site.restored.exists() and not site.postgres.exists():  # A restore was cut off between its last two moves.
         move(site.restored, site.postgres)
     shutil.rmtree(site.restored, ignore_errors=True)

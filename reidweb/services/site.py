@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from types import FrameType
 
@@ -23,6 +24,7 @@ from reidweb.services.servers import running_servers
 from reidweb.services.supervisor import PYTHON, Program, Supervisor
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+USUAL_START_S, COMPILE_WAIT_S = 10, 300
 LOOPBACK = "127.0.0.1"
 CELERY = [*PYTHON, "celery", "--app=reidweb.celery", "--quiet"]
 WORKER = [*CELERY, "worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -100,9 +102,12 @@ def _serve(
 ) -> None:
     from django.db import connections
 
+    from care.models import Site
+
     connections.close_all()
     with running_servers(site) as tend_servers:
         _upgrade(site)
+        last_pulse_at = Site.get().pulse_at
         programs = [*_programs(site, address), *prepare()]
         with Supervisor(site, "site", programs, site.run).running() as group:
             group.wait_until(
@@ -110,14 +115,40 @@ def _serve(
             )
             group.wait_until(lambda: not address.tls or _listening(socket.AF_UNIX, str(_web_socket(site))), "web")
             site.address_file.write_text(str(address))
+
+            def tend() -> None:
+                tend_reserve(site)
+                tend_servers()
+                group.tend()
+
+            _wait_for_a_worker(site, last_pulse_at, tend)
             announce()
             sys.stdout.flush()
             connections.close_all()
             while True:
                 time.sleep(1)
-                tend_reserve(site)
-                tend_servers()
-                group.tend()
+                tend()
+
+
+def _wait_for_a_worker(site: SiteFolder, last_pulse_at: datetime | None, tend: Callable[[], None]) -> None:
+    """One that has compiled its loops. Exits are taken meanwhile, so the site goes on even if none comes."""
+    from django.db import DatabaseError, connection
+
+    from care.models import Site
+
+    began_s, told = time.monotonic(), False
+    while (waited_s := time.monotonic() - began_s) < COMPILE_WAIT_S:
+        try:
+            if Site.get().pulse_at != last_pulse_at:
+                return
+        except DatabaseError:
+            connection.close()
+        if waited_s > USUAL_START_S and not told:
+            print("Compiling. After an install or an upgrade this takes a minute or two.", file=sys.stderr)
+            told = True
+        time.sleep(0.2)
+        tend()
+    print(f"No worker has started, so nobody can be named; see {site.logs}/worker-1.log", file=sys.stderr)
 
 
 def _upgrade(site: SiteFolder) -> None:
@@ -147,6 +178,7 @@ def _programs(site: SiteFolder, address: Address) -> list[Program]:
         # This scheduler keeps no file, and needs none: a job that a restart puts off is none the worse.
         Program("beat", [*CELERY, "beat", "--scheduler=celery.beat:Scheduler"]),
         Program("alarm", [*PYTHON, "reidweb.alarm"]),
+        Program("chores", [*PYTHON, "reidweb.chores"]),
         *(Program(f"worker-{number + 1}", WORKER) for number in range(site.config.workers)),
         *(network_programs(site, address.port, _web_socket(site)) if address.tls else []),
     ]

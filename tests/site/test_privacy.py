@@ -11,7 +11,7 @@ from django.utils import timezone
 from PIL import Image
 
 from care.alerts import outcomes
-from care.models import Alert, AuditEntry, Description, Hold, Look, Resident, Site, Template, Track
+from care.models import Alert, AuditEntry, Description, Erasure, Hold, Look, Resident, Template, Track
 from care.naming import corrections
 from care.records import audit, retention
 from care.residents import erasure
@@ -102,7 +102,7 @@ def test_withdrawing_erases_the_measurements_and_the_name_is_not_given_again(cli
     assert set(Track.objects.exclude(looks=None, template=None, silhouette=None)) == {other}
     assert Track.objects.get(id=other.id).ranking == box.sees(*ADA).ranking == []
     assert named in ada.tracks.all()
-    assert Site.get().scrub_wanted
+    assert Erasure.objects.unfinished().exists()
 
 
 def test_erasing_also_takes_the_name_and_the_history(client, manager, box):

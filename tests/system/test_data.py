@@ -172,12 +172,14 @@ def test_after_an_erasure_no_file_holds_their_measurements_or_name(site):
     query = "SELECT packed, descriptor, silhouette FROM care_look WHERE track_id = %s AND descriptor IS NOT NULL"
     traces = [blob[start : start + 24] for row in site.query(query, track) for blob in row for start in (200, 230)]
     traces = [trace for trace in traces if len(set(trace)) > 15] + [b"Quillfeather"]
+    site.query("ANALYZE")  # which keeps samples
     assert files_with(traces)
 
     erase = "erasure.erase(Resident.objects.get(name='Quillfeather'), 'test')"
     site.run("shell", "--command", f"from care.residents import erasure; {erase}")
 
-    eventually(lambda: not files_with(traces), 150)
+    eventually(lambda: site.query("SELECT 1 FROM care_erasure WHERE finished_at IS NOT NULL"), 150)
+    assert not files_with(traces)
 
 
 @pytest.mark.parametrize("stored", STORED, ids=lambda path: path.stem)

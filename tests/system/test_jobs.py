@@ -214,5 +214,5 @@ def review(manager):
     manager.taps("Residents", f"Edit {NAME}", "Withdraw or erase")
     manager.page.get_by_label("Erase everything").check()
     manager.taps("Next", "Erase for good")
-    manager.sees("Erased.")
+    manager.sees("only older backups hold it")
     assert "O'Neil" not in manager.page.locator("main").inner_text()
