@@ -10,7 +10,7 @@ from django.utils import timezone
 from care.cameras.status import NOT_WORKING
 from care.health import losses
 from care.health.check import Check, Weight
-from care.models import Alert, Site
+from care.models import Alert, Erasure, Site
 
 LOW_DISK_BYTES = 1 << 30
 SLOW_QUEUE_S = 10
@@ -33,6 +33,8 @@ def checks(site: Site) -> Iterator[Check]:
     lost = losses.unresolved()
     words = f"{' '.join(lost)} This stays until its alert is resolved." if lost else "None has been reported."
     yield Check("losses", "Losses", not lost, words)
+    if late := Erasure.objects.overdue().first():  # It wakes nobody, as nobody is less safe for it.
+        yield Check("erasure", "Erasure", False, f"{late} is not complete. {late.error or 'It is taking too long.'}")
 
 
 def free_disk_bytes() -> int:

@@ -57,7 +57,7 @@ def enrol_from(source: Source, resident: Resident, method: Method, despite_liken
 
 
 def read_uploads(method: Method) -> None:
-    if undescribed(method).exists():  # It is compared with everyone, so it waits for the next clean-up.
+    if undescribed(method).exists():  # It is compared with everyone, so it waits.
         return
     for pk in Upload.objects.filter(archive__isnull=False).values_list("pk", flat=True):
         upload = Upload.objects.filter(pk=pk).select_related("resident").first()

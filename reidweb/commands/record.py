@@ -32,4 +32,5 @@ def run(arguments: Namespace) -> None:
                 if frame.time_s - first.time_s >= arguments.seconds:
                     return
 
-    print(f"Wrote {write_recording(arguments.folder, camera.name, camera.fps, frames())} frames.", file=sys.stderr)
+    count = write_recording(arguments.folder, camera.name, camera.fps, frames())
+    print(f"Wrote {count} frame{'s' * (count != 1)}.", file=sys.stderr)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+import psycopg
 import pytest
 from websockets.exceptions import WebSocketException
 
@@ -144,6 +145,20 @@ def test_it_starts_whatever_a_power_cut_left_of_its_scratch_files(site, tmp_path
     assert site.query("SHOW dynamic_shared_memory_type") == [("mmap",)]
     with urllib.request.urlopen(site.address) as login:
         assert b"csrfmiddlewaretoken" in login.read()
+
+
+def test_an_exit_is_taken_while_slow_pages_hold_every_connection_that_pages_may_have(site):
+    request = urllib.request.Request(f"{site.address}api/v1/residents/", headers={"Authorization": "Bearer none"})
+    held_up = "SELECT count(*) FROM pg_locks WHERE relation = 'care_apitoken'::regclass AND NOT granted"
+    with ThreadPoolExecutor(10) as threads, psycopg.connect(site.folder.database_url) as slow:
+        slow.execute("LOCK care_apitoken")
+        for _ in range(10):
+            threads.submit(urllib.request.urlopen, request)
+        eventually(lambda: site.query(held_up) == [(8,)])
+        with box(site) as link:
+            deliver(link, [link.wrap(ExitCrossed(uuid4(), 1, True))])
+        assert site.query(held_up) == [(8,)]
+    site.query("UPDATE care_alert SET resolved_at = now()")
 
 
 def test_a_damaged_or_newer_backup_changes_nothing(site, tmp_path):
