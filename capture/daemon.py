@@ -70,7 +70,7 @@ class Daemon:
         scene = self._latest = self._follower.step(frame)
         self.health.saw(frame, scene.floor is not None)
         self._reporter.report(scene, settings, self._uplink.enrolling)
-        self._door_sight.step(scene, settings.exits)
+        self._door_sight.step(scene, settings)
         if self._uplink.watched and time.monotonic() - self._previewed_s > PREVIEW_EVERY_S:
             self._previewed_s = time.monotonic()
             self._uplink.wake(preview(scene, self._reporter.ids, settings.colour_preview))

@@ -9,7 +9,7 @@ from analysis.arrays import Floats, Mask
 from analysis.geometry import Floor
 from capture.doors.doorway import COLUMNS, Doorway
 from capture.doors.sight import metres_beyond
-from capture.messages import HIDDEN_S, Door, Sight
+from capture.messages import HIDDEN_S, Door, Settings, Sight
 from capture.pipeline import Scene
 
 EVERY_S = 0.5
@@ -29,17 +29,20 @@ BODY_M = 0.5  # from the middle of a trunk to an elbow, with room for noise
 class DoorSight:
     def __init__(self) -> None:
         self.sights: dict[int, Sight] = {}  # replaced whole, since the uplink's thread reads it
-        self._views: dict[Door, _View] = {}
+        self._drawn: object = None
+        self._views: list[_View] = []
         self._looked_s = -math.inf
 
-    def step(self, scene: Scene, doors: Sequence[Door]) -> None:
+    def step(self, scene: Scene, settings: Settings) -> None:
+        # A new mask blanks a wall as sunlight would, so all is learned afresh.
+        if (drawn := (settings.exits, settings.masks)) != self._drawn:
+            self._drawn, self._views = drawn, [_View(door) for door in settings.exits]
         step_s = abs(scene.frame.time_s - self._looked_s)
         if step_s >= EVERY_S and scene.floor:
             self._looked_s = scene.frame.time_s
-            self._views = {door: self._views.get(door) or _View(door) for door in doors}
-            for view in self._views.values():
+            for view in self._views:
                 view.look(scene, scene.floor, min(step_s, LONGEST_STEP_S))
-            self.sights = {door.id: view.sight for door, view in self._views.items()}
+            self.sights = {door.id: view.sight for door, view in zip(settings.exits, self._views, strict=True)}
 
 
 class _View:

@@ -13,7 +13,7 @@ from care.models import Alert, Camera, Gap, Outing, Resident, Site, Track, User
 def prepare_demo(camera_names: Sequence[str], login: str, password: str) -> list[str]:
     """Returns the cameras' tokens. The last run's data is kept only if it had the same cameras."""
     assert settings.DEMO, "this deletes residents"
-    if set(Camera.objects.values_list("name", flat=True)) != set(camera_names):
+    if set(Camera.objects.values_list("name", "retired")) != {(name, False) for name in camera_names}:
         forget_what_happened()
         Camera.objects.all().delete()
         Resident.objects.all().delete()

@@ -1,4 +1,4 @@
-"""The web process's proof of life. It comes from the event loop, which every box's socket needs."""
+"""The web process's proof of life. It takes an exit's way: the event loop, and the thread that sockets share."""
 
 import asyncio
 from contextlib import suppress
@@ -24,5 +24,5 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
 async def _show_life() -> None:
     while True:
         with suppress(DatabaseFault):
-            await database_sync_to_async(Site.stamp, thread_sensitive=False)("web_at")  # not on ingest's thread
+            await database_sync_to_async(Site.stamp)("web_at")
         await asyncio.sleep(EVERY_S)

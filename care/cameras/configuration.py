@@ -28,8 +28,8 @@ def changing(camera: Camera) -> Iterator[None]:
 def issue_token(camera: Camera) -> str:
     """Saves a new camera. Any earlier token stops working, on open connections too."""
     token = f"{camera.uuid.hex}.{secrets.token_urlsafe(32)}"
-    camera.token_hash, camera.retired = token_hash(token), False
-    camera.save(update_fields=["token_hash", "retired"] if camera.pk else None)
+    camera.token_hash = token_hash(token)
+    camera.save(update_fields=["token_hash"] if camera.pk else None)
     _tell_box(camera)
     return token
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.template.defaultfilters import pluralize
+
 from care.cameras import mounting
 from care.cameras.status import NOT_WORKING, STALLED, camera_faults
 from care.health.check import Check, Weight
@@ -29,14 +31,15 @@ def _camera(camera: Camera, fault: str, site: Site, weight: Weight) -> Check:
         fault, rings_after_s = "The server is not taking what the cameras send.", None
     elif fault == NOT_WORKING or camera.heard_at is None:
         rings_after_s = None
-    words = f"{camera.room} is NOT WATCHED. {fault}" if fault else f"Watching at {camera.fps:.0f} frames a second."
+    watching = f"Watching at {camera.fps:.0f} frame{pluralize(round(camera.fps))} a second."
+    words = f"{camera.room} is NOT WATCHED. {fault}" if fault else watching
     return Check(f"camera {camera.pk}", camera.name, not fault, words, weight, rings_after_s)
 
 
 def _exit(door: Door, fault: str) -> Check:
     key, name = f"exit {door.pk}", f"Exit: {door}"
     if fault:
-        return Check(key, name, False, f"NOT WATCHED, until its camera, {door.camera}, is.")
+        return Check(key, name, False, f"NOT WATCHED. See its camera, {door.camera}.")
     if not mounting.tested(door):
         return Check(key, name, False, "NOT TESTED. Open its camera's set-up page, and walk out of it.")
     if door.camera.old_box:

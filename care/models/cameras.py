@@ -100,6 +100,10 @@ class Gap(models.Model):
         self.camera_name, self.room = self.camera_name or self.camera.name, self.room or self.camera.room
         super().save(*arguments, **options)
 
+    @property
+    def where(self) -> str:
+        return self.room if self.camera_name == self.room else f"{self.room} ({self.camera_name})"
+
 
 class DoorManager(models.Manager["Door"]):
     def get_queryset(self) -> models.QuerySet["Door"]:

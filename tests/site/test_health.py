@@ -5,6 +5,8 @@ from uuid import uuid4
 
 import msgspec
 import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -20,7 +22,7 @@ from care.health import losses, server
 from care.health.account import account
 from care.health.answers import site_status
 from care.health.outside import OutsideHeartbeat
-from care.models import Alert, Channel, Gap, Passage, Resident, Site
+from care.models import Alert, Camera, Channel, Gap, Passage, Resident, Site
 from tests.local_servers import web_server
 from tests.site.conftest import Box, somebody
 from tests.site.wire import HUNG, Wire, held_time
@@ -267,3 +269,23 @@ def test_outages_and_sightings_keep_the_name_and_the_room_that_they_had(home, ch
     track.refresh_from_db()
     assert (track.room, track.passages.get().door.name) == ("Hall", "the front door")
     assert change != "remove" or track.camera.name == "Hall"
+
+
+def test_stored_outages_get_their_rooms_and_a_removed_camera_its_name():
+    def migrate(name):
+        return MigrationExecutor(connection).migrate([("care", name)]).apps
+
+    stored, now = migrate("0008_deliveries"), timezone.now()
+    for name, room in (("Door", "Front hall"), ("Stairs", "front hall"), ("Door (removed 3)", "Porch")):
+        facts = {"name": name, "room": room, "token_hash": name, "retired": room == "Porch"}
+        camera = stored.get_model("care", "Camera").objects.create(**facts)
+        stored.get_model("care", "Gap").objects.create(camera=camera, since=now, until=now)
+    connection.check_constraints()
+    migrate("0009_health")
+
+    assert [gap.where for gap in Gap.objects.order_by("pk")] == [
+        "Front hall (Door)",
+        "front hall (Stairs)",
+        "Porch (Door)",
+    ]
+    assert set(Camera.objects.filter(retired=False).values_list("room", flat=True)) == {"Front hall"}

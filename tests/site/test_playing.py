@@ -22,12 +22,13 @@ from care.cameras.gaps import gaps_between
 from care.doors import rulings
 from care.health import server
 from care.intake.storing import record
-from care.models import Alert, Passage
+from care.models import Alert, Passage, Track
 from care.residents.enrolment_recordings import enrol_from
 from simulation.home.day import Home
 from simulation.home.layout import exit_threshold
 from simulation.home.rooms import Room
 from tests.site.conftest import resident
+from tests.site.test_history import exported
 from tests.site.wire import Wire, held_time, server_shows_life
 
 HOME, SECONDS, MOMENT_S, DOOR = Home(seconds=120, shrink=2), 76, 50, 1
@@ -106,4 +107,5 @@ def test_a_home_plays_on(client, manager, box, monkeypatch, caplog, moment, befo
         assert "MAY HAVE LEFT" in board
         assert set(re.findall(r"\d+ (?:h|min|days)\b[^<]* ago", board + history)) == {"1 min ago"}
         assert -1 < history.rfind(after) < history.find(before), "newest first, in the home's time"
+        assert len(exported(client)) == Track.objects.count()
         assert client.get(reverse("resident", args=[ada.pk])).status_code == 200

@@ -1,12 +1,17 @@
+import itertools
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
+from capture.daemon import Daemon
 from capture.door_sight import STOOD_S, DoorSight
-from capture.messages import HIDDEN_S, Door, Sight
+from capture.health import Health
+from capture.messages import HIDDEN_S, Door, Settings, Sight
 from capture.pipeline import Follower, Scene
+from capture.server import Server
+from capture.spool import Spool
 from simulation.doors.doorway import Doorway, Leaf, Swing
 from simulation.doors.hall import JAMBS, Angle, Hall
 from simulation.fabrics import Fabric
@@ -23,7 +28,7 @@ class Watch:
     def __init__(self, angle=Angle.HEAD_ON, leaf=Leaf.SOLID):
         self.hall, self.sight, self._now_s = Hall(1, angle, "kinect1", Doorway(leaf, inward=True), 2), DoorSight(), 0
         left, right = self.hall.view.to_room(np.array([(x, 0, z) for x, z in JAMBS]))[:, ::2].tolist()
-        self.doors = [Door(1, tuple(left), tuple(right))]
+        self.settings = Settings((Door(1, tuple(left), tuple(right)),))
 
     def spot(self, from_door_m):
         """On the way from the door to the camera."""
@@ -46,7 +51,7 @@ class Watch:
         assert len(seen) == len(people)
         for _ in range(int(seconds)):
             self._now_s += 1
-            self.sight.step(Scene(replace(frame, time_s=self._now_s), view.floor, seen, []), self.doors)
+            self.sight.step(Scene(replace(frame, time_s=self._now_s), view.floor, seen, []), self.settings)
         return self.sight.sights[1]
 
 
@@ -94,3 +99,24 @@ def test_a_new_black_mat_is_a_fault_only_until_someone_is_seen_on_it():
     assert [watch.after(5), watch.after(LONG_S, [BLACK_MAT])] == [Sight.CLEAR, Sight.BLINDED]
     watch.after(1, [BLACK_MAT], [walking(somebody(1), [(0, -0.4), (0, -2)]).actor(0, 1)])
     assert watch.after(LONG_S, [BLACK_MAT]) == Sight.CLEAR
+
+
+def test_a_box_reports_a_trolley_but_not_the_masked_walls_of_a_black_door(tmp_path):
+    watch, clock_s = Watch(leaf=Leaf.BLACK), itertools.count(0, 2)
+    daemon = Daemon(Server("http://127.0.0.1:1", "token"), Spool(tmp_path / "spool"), Health())
+    daemon._uplink.is_alive = lambda: True  # There is no server to link to.
+    view, leaf = watch.hall.view, watch.hall.doorway.leaf_at(0, [])
+
+    def says(masks=(), things=()):
+        daemon._uplink.settings = Settings(watch.settings.exits, masks)
+        frame = watch.hall.stage(False).film([], np.random.default_rng(0), moving=[*leaf, *things]).frame
+        for time_s in itertools.islice(clock_s, 20):
+            daemon._step(replace(frame, time_s=time_s))
+        return daemon._heartbeat().doors
+
+    def wall(side):
+        corners = np.array([(side * x, y, 0) for x, y in ((0.5, 0.8), (1, 0.8), (1, 2), (0.5, 2))])
+        return tuple(map(tuple, (view.lens.project(view.to_camera(corners)) / view.size).tolist()))
+
+    seen = [says(), says((wall(-1), wall(1))), says(things=[watch.trolley()])]
+    assert seen == [{1: Sight.CLEAR}, {1: Sight.CLEAR}, {1: Sight.BLOCKED}]

@@ -1,11 +1,15 @@
 import itertools
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from analysis.look import Posture
 from capture.cutout import faceless_look
+from capture.messages import LookTaken, Position, Settings, TrackEnd, TrackStart, decode_event
 from capture.pipeline import Follower, LookCutter, recording_looks, scenes
+from capture.reporter import Reporter
+from capture.spool import Spool
 from simulation.home.cast import Mobility
 from simulation.world.film import Film
 from tests.scenery import TOWARD_CAMERA, bare_stage, filmed, looks_of, somebody, walker, walking
@@ -76,3 +80,14 @@ def test_a_look_says_when_the_head_is_cut_off_or_the_person_is_far():
     assert "Step back" in looks[away_m.argmin()].quality.advice
     assert looks[away_m.argmax()].quality.far
     assert looks[abs(away_m - 3.3).argmin()].quality.faults == 0
+
+
+def test_whoever_is_in_view_when_presence_only_is_ticked_goes_on_as_a_track_with_no_looks(tmp_path):
+    reporter = Reporter(spool := Spool(tmp_path / "spool"))
+    for scene in scenes(walker(1)):
+        reporter.report(scene, Settings(presence_only=scene.frame.time_s > 1.5))
+    kinds = defaultdict(set)
+    for envelope in spool.next_batch((), 64, 1 << 30):
+        event = decode_event(envelope.event)
+        kinds[event.track].add(type(event))
+    assert list(kinds.values()) == [{TrackStart, Position, LookTaken, TrackEnd}, {TrackStart, Position, TrackEnd}]
