@@ -56,6 +56,8 @@ def room_needed(database: Connection, tables: list[str]) -> int:
 
 def rewrite(database: Connection, tables: Iterable[str]) -> None:
     """Afterwards nothing that was deleted before is in a file. If it is cut short, it can be begun again."""
+    if superuser := database.info.parameter_status("is_superuser") == "on":
+        database.execute("SET log_min_messages = log")  # Giving up on a lock is no error here.
     try:
         for table in tables:
             _clear_scratch(database)
@@ -65,9 +67,8 @@ def rewrite(database: Connection, tables: Iterable[str]) -> None:
     for (statement,) in database.execute(_UNCHECKED).fetchall():
         database.execute(statement)
     _rewrite_statistics(database)
-    if database.execute("SELECT current_setting('is_superuser')::bool").fetchall()[0][0]:
-        for statement in ("SELECT pg_switch_wal()", "CHECKPOINT") * 2:
-            database.execute(statement)
+    for statement in ("SELECT pg_switch_wal()", "CHECKPOINT") * 2 if superuser else ():
+        database.execute(statement)
 
 
 class _Copy:

@@ -54,7 +54,8 @@ def clean_up(needed: Callable[[UUID], bool] = lambda track: False) -> None:
     Boot.objects.filter(heard_at__lt=limit).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     Submission.forget_old()
-    for backup in settings.AUTOMATIC_BACKUPS.glob("before-*"):  # A damaged database is set aside as a folder.
+    # A damaged database is set aside as a folder, and a backup that was cut short leaves one.
+    for backup in (path for name in ("before-*", ".backup-*") for path in settings.AUTOMATIC_BACKUPS.glob(name)):
         if backup.stat().st_mtime < (now - AUTOMATIC_BACKUP_LIFE).timestamp():
             shutil.rmtree(backup) if backup.is_dir() else backup.unlink()
 

@@ -1,8 +1,10 @@
 """An erased resident's name, where it is in records that stay."""
 
-from django.db.models import Q
+from typing import Any
 
-from care.models import AuditEntry, Hold, Resident, Track
+from django.db.models import Q, QuerySet
+
+from care.models import Alert, AuditEntry, Hold, Outing, Resident, Track, Upload
 from care.records import places
 from care.records.mentions import Mentions, name_parts
 
@@ -19,10 +21,22 @@ def forget(resident: Resident) -> None:
     names = names_of(resident)
     whole, in_part = Mentions(names), Mentions(name_parts(names))
     resident.audit_entries.update(about="", detail="")
-    for model, field in ((AuditEntry, "detail"), (Hold, "reason")):
-        for pk, text in model.objects.exclude(Q((field, ""))).values_list("pk", field):
-            if text in whole:
-                most = getattr(model._meta.get_field(field), "max_length", None)
-                model.objects.filter(pk=pk).update(**{field: whole.replaced(text, ERASED)[:most]})
     naming = [id for id, place in places.typed().values_list("id", "room") if place in in_part]
     Track.objects.filter(id__in=naming).update(room=places.ELSEWHERE)
+    for rows, field in _free_text():
+        for pk, text in rows.exclude(Q((field, ""))).values_list("pk", field):
+            if text in whole:
+                most = getattr(rows.model._meta.get_field(field), "max_length", None)
+                rows.filter(pk=pk).update(**{field: whole.replaced(text, ERASED)[:most]})
+
+
+def _free_text() -> list[tuple[QuerySet[Any], str]]:
+    return [
+        (AuditEntry.objects.all(), "detail"),
+        (Hold.objects.all(), "reason"),
+        (Upload.objects.all(), "result"),  # which may say whom a recording is like
+        (Outing.objects.all(), "companion"),
+        (Outing.objects.all(), "place"),
+        (Alert.objects.all(), "note"),
+        (Alert.objects.filter(kind=Alert.Kind.FAULT), "subject"),  # as carried over a restore
+    ]

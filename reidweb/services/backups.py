@@ -90,10 +90,9 @@ def load(site: SiteFolder, url: str, script: Path) -> None:
 
 def applied_migrations(url: str) -> set[str]:
     with psycopg.connect(url) as database:
-        try:
-            return {name for (name,) in database.execute("SELECT app || '.' || name FROM django_migrations")}
-        except psycopg.errors.UndefinedTable:
+        if database.execute("SELECT to_regclass('django_migrations')").fetchone() == (None,):
             return set()
+        return {name for (name,) in database.execute("SELECT app || '.' || name FROM django_migrations")}
 
 
 def known_migrations() -> set[str]:

@@ -11,10 +11,13 @@ import psycopg
 import pytest
 from django.db import connection
 from django.urls import reverse
+from django.utils import timezone
 from psycopg.conninfo import make_conninfo
 
 from care import UserError, rewriting
-from care.models import AuditEntry, Erasure, Resident, Track
+from care.health import server
+from care.models import Alert, AuditEntry, Erasure, Outing, Resident, Site, Track, Upload
+from care.records import audit
 from care.residents import erasure
 from reidweb.config import read_config
 from reidweb.services.programs import installed_programs
@@ -49,6 +52,11 @@ def test_a_long_erasure_is_finished_behind_the_page_which_says_when(client, mana
     for _ in range(5):
         sighting(resident=gone, ranking=[[gone.pk, 9]])
     theirs = sighting(resident=other, ranking=[[other.pk, 9], [gone.pk, 1]], denied=[gone.pk, 999])
+    now, words = timezone.now(), "With Quillfeather"
+    audit.note(manager, "Changed", other, words)
+    Upload.objects.create(resident=other, result=words)
+    Outing.objects.create(resident=other, companion=words, place=words, signed_out_at=now, leave_by=now, due_at=now)
+    Alert.objects.create(kind="fault", subject=words, note=words, at=now, raised_at=now)
     connection.connection.execute("ANALYZE; GRANT SELECT ON care_alert TO PUBLIC")
     before = schema()
     assert files_holding(b"Quillfeather")
@@ -81,7 +89,7 @@ def test_without_room_for_a_copy_it_says_so_and_does_not_fill_the_disk(client, m
     with pytest.raises(UserError):
         erasure.finish_erasures()
     assert "GB free on the server" in client.get(reverse("residents")).text
-    assert Erasure.objects.overdue().count() == 1
+    assert "erasure" in [check.key for check in server.checks(Site.get()) if check.failing]
 
 
 def test_no_write_is_lost_or_fails_while_tables_are_rewritten_even_after_a_try_that_was_cut_short(monkeypatch):

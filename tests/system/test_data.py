@@ -211,6 +211,14 @@ def test_what_an_earlier_version_stored_opens_whole(site, stored, tmp_path):
     assert spool.settings.exits
 
 
+def test_a_backup_is_restored_where_nothing_has_run_and_the_demo_has_backups_of_its_own(tmp_path):
+    env = {"REIDWEB_DATA": str(tmp_path / "new")}
+    assert reidweb("restore", "--demo", STORED[0], env=env).returncode == 0
+
+    assert "no site here" in error_line(reidweb("backup", tmp_path, env=env))
+    assert zipfile.is_zipfile(reidweb("backup", "--demo", tmp_path, env=env).stdout.strip())
+
+
 def test_migrations_run_at_start_after_a_backup(site):
     site.run("migrate", "sessions", "zero")
     stop(site)

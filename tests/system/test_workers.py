@@ -112,4 +112,9 @@ def test_a_second_site_can_use_outside_servers(site, tmp_path):
             deliver(link, [link.wrap(TrackStart(uuid4()))])
         assert second.status()["tracks"] == 1
         assert not second.folder.postgres.exists()
+        backup = second.run("backup", tmp_path)
+        with box(second) as link:
+            deliver(link, [link.wrap(TrackStart(uuid4())), link.wrap(ExitCrossed(left := uuid4(), 1, True))])
+        second.run("restore", backup)
+        assert (second.status()["tracks"], second.query("SELECT track_id FROM care_passage")) == (2, [(left,)])
         assert (second.folder.path / "secret_key").read_text() != (site.folder.path / "secret_key").read_text()
