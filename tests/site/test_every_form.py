@@ -107,8 +107,12 @@ def home(client, box, settings):
 
 def rows():
     """Every stored row, as (table, key): its contents."""
-    models = [model for model in apps.get_app_config("care").get_models() if model is not Submission]
-    queries = [f"SELECT '{m.__name__}', {m._meta.pk.column}::text, md5(t::text) FROM {m._meta.db_table} t" for m in models]
+    queries = [
+        f"SELECT '{model.__name__}', ({', '.join(key.column for key in model._meta.pk_fields)})::text, md5(t::text)"
+        f" FROM {model._meta.db_table} t"
+        for model in apps.get_app_config("care").get_models()
+        if model is not Submission
+    ]
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(queries))
         return {(table, key): contents for table, key, contents in cursor.fetchall()}
