@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.crypto import salted_hmac
 
 from care import UserError
 from care.alerts.transports import TRANSPORTS
@@ -39,6 +40,7 @@ class EditChannelForm(EditForm):
     address = forms.CharField(
         label="New address", max_length=1000, required=False, help_text="Leave it empty to keep the present one."
     )
+    replacing = forms.CharField(required=False, widget=forms.HiddenInput)  # a mark of the address that the page had
     field_order = ("name", "address")
 
     class Meta:
@@ -48,9 +50,14 @@ class EditChannelForm(EditForm):
 
     def __init__(self, data: Any, channel: Channel) -> None:
         super().__init__(data, instance=channel)
+        self.initial["replacing"] = salted_hmac("channel address", channel.url).hexdigest()
         if channel.kind == Channel.Kind.APPRISE:
             self.fields["chime"].disabled, self.fields["chime"].widget = True, forms.HiddenInput()
 
     def clean_address(self) -> str:
         url: str = self.cleaned_data["address"]
+        seen, present = self.data.get("replacing"), self.initial["replacing"]
+        self._merged["replacing"] = present
+        if url and seen and seen != present:
+            raise forms.ValidationError("Someone changed this after the page was opened. Save again to replace it.")
         return url and check_address(self.instance.kind, url)

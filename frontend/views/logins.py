@@ -79,7 +79,7 @@ def edit_user(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_shown(form):
             if user == request.user and form.has_changed():
                 raise UserError("Ask another manager to change your own login, so that one is always left.")
-            if not user.is_active:
+            if "is_active" in form.changed_data and not user.is_active:
                 user.times_disabled += 1
                 for key in Device.objects.filter(user=user).values_list("key", flat=True):
                     duty.go_off_duty(key, user)

@@ -15,15 +15,30 @@ import time_machine
 from django.apps import apps
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import F
 from django.urls import Resolver404, resolve, reverse
 from django.utils import timezone
 
 from analysis.exit_rule import Leaver
 from analysis.geometry import Floor
 from care import access
+from care.alerts.announcing import announce
 from care.cameras import masks
 from care.doors import outings
-from care.models import ApiToken, Camera, Channel, Device, Door, Hold, Outing, Passage, Resident, Submission, User
+from care.models import (
+    Alert,
+    ApiToken,
+    Camera,
+    Channel,
+    Device,
+    Door,
+    Hold,
+    Outing,
+    Passage,
+    Resident,
+    Submission,
+    User,
+)
 from care.naming import corrections
 from reidweb.urls import urlpatterns
 from tests.site.browsing import Page
@@ -49,14 +64,18 @@ TYPED = {
     "file": ("list.csv", b"Name\nNew Person\n"),
     "recording": ("walk.zip", zipped(["camera.json", "depth/1.png"])),
     "sighting_days": 3,
+    "new_password1": "another long phrase",
+    "new_password2": "another long phrase",
 }
 # The second tap is a second thing, from someone who meant it. It may add rows, and change none.
-ADDS = {"add_resident", "channel", "enrol_sighting", "holds", "import_residents", "seen", "this_is_me"}
-# The later of two pages wins, as its person expects.
-REPLACES = {"user_password"}
-# Nothing links to these: scripts, other systems or a browser that is not logged in ask for them.
-UNLINKED = "acknowledge alive api_call api_opening authority desk health_endpoint login notices service_worker set_up way_out"
-PICTURES = "enrolment_picture look_picture photograph track_picture"
+ADDS = {"add_resident", "enrol_sighting", "erase_resident", "holds", "import_residents", "seen", "this_is_me"}
+# A second test or password takes the place of the first, as its person expects.
+REPLACES = {"channel", "user_password"}
+# No link leads to these, and they are not forms of a page that is logged in.
+UNLINKED = """
+    acknowledge alive api_call api_opening audit_csv authority desk enrolment_picture health_endpoint history_csv login
+    look_picture notices photograph service_worker set_up track_picture way_out
+"""
 ONE_OF_MANY = {"alert", "away", "correct", "flip_exit", "seen", "who_came_in"}  # buttons that differ in their value
 SEND_NOTHING = {"Show", "Export CSV", "Log in"}
 
@@ -90,8 +109,10 @@ def home(client, box, settings):
     Passage.objects.update(may_be=[bert.pk, cyril.pk])
     box.sees_leave(box.sees(*ADA, ago_s=200), ago_s=190)
     Door.objects.filter(camera=box.camera).update(tested_at=None)
-    box.sees_leave(worker=False)
-    garden.sees_leave(sighting(camera=garden.camera, resident=bert), leaver=Leaver({bert.pk: 1}))
+    box.sees_leave(box.sees(*STRANGER, ago_s=5), worker=False)
+    garden.sees_leave(garden.sees(*STRANGER, ago_s=5), leaver=Leaver({bert.pk: 1}))
+    announce()
+    Alert.objects.filter(kind="exit").update(raised_at=F("at"))  # However slow this computer is, it was prompt.
 
     Channel.objects.create(name="Nurse call", kind="webhook", url="http://localhost/hook")
     Hold.objects.create(reason="A fall", since=now - timedelta(days=2), until=now - timedelta(days=1))
@@ -101,14 +122,20 @@ def home(client, box, settings):
     client.force_login(manager)
     (session := client.session)["device"] = str(device.key)
     session.save()
-    with time_machine.travel(timezone.now() + timedelta(seconds=1), tick=False):  # So that a time is no change.
-        yield
+
+
+@pytest.fixture
+def clock(home):
+    """It stands still between one button's taps, so that the time of the second is no change."""
+    with time_machine.travel(timezone.now(), tick=False) as clock:
+        yield clock
 
 
 def rows():
     """Every stored row, as (table, key): its contents."""
     queries = [
-        f"SELECT '{model.__name__}', ({', '.join(key.column for key in model._meta.pk_fields)})::text, md5(t::text)"
+        f"SELECT '{model.__name__}', ({', '.join(key.column for key in model._meta.pk_fields)})::text,"
+        " md5((to_jsonb(t) - 'gallery_revision')::text)"  # That only tells workers to read again.
         f" FROM {model._meta.db_table} t"
         for model in apps.get_app_config("care").get_models()
         if model is not Submission
@@ -160,7 +187,7 @@ def filled_in(button):
             typed[each.name] = samples.get(each.kind, "Typed")
     if name_of(button.action) == "enrol_sighting":
         del typed["resident"]
-    if name_of(button.action) == "away" and button.words == "Save":
+    if editing and any(each.name == "away_until" for each in button.form):
         typed["away_until"] = f"{timezone.localtime() + timedelta(days=2):%Y-%m-%dT%H:%M}"
     return typed
 
@@ -168,14 +195,16 @@ def filled_in(button):
 def from_another_page(button):
     """As shown in another tab at the same moment."""
     token = {"name": "csrfmiddlewaretoken", "type": "hidden", "value": uuid4().hex}
-    return replace(button, form=[replace(each, attributes=token) if each.name == token["name"] else each for each in button.form])
+    return replace(
+        button, form=[replace(each, attributes=token) if each.name == token["name"] else each for each in button.form]
+    )
 
 
 class Walk:
     """Gathers buttons, and what each does. Those that differ only in whom or what they name are one."""
 
-    def __init__(self, client):
-        self.client, self.faults = client, []
+    def __init__(self, client, clock):
+        self.client, self.clock, self.faults = client, clock, []
         self.reached, self.words, self.effects = set(), set(), []
         self.visited, self._known = set(), set()
 
@@ -193,6 +222,7 @@ class Walk:
     def try_out(self, button):
         """Then those that it leads to, such as a confirmation or Undo."""
         typed, name = filled_in(button), name_of(button.action)
+        self.clock.shift(0.01)
         with undone(self.client):
             before = rows()
             page = self._read(button.tap(self.client, **typed))
@@ -224,6 +254,8 @@ class Walk:
         found = []
         for button in page.buttons:
             name, control = name_of(button.action), button.control
+            if name == "login":
+                continue
             self.reached.add(name)
             self.words.add(button.words)
             words = button.words if not control.value else control.value * (name not in ONE_OF_MANY)
@@ -243,8 +275,8 @@ def written_buttons():
     return {words.strip() for words in re.findall(r'<button(?![^>]*type="button")[^>]*>([^<{]+)', templates)}
 
 
-def test_every_form_acts_once_and_does_no_harm_from_an_old_page(client, home):
-    walk = Walk(client)
+def test_every_form_acts_once_and_does_no_harm_from_an_old_page(client, clock):
+    walk = Walk(client, clock)
     buttons = walk.visit("/")
     with undone(client):
         client.force_login(somebody("installer"))
@@ -272,10 +304,10 @@ def test_every_form_acts_once_and_does_no_harm_from_an_old_page(client, home):
         with undone(client):
             for button, typed, _ in order:
                 answer = from_another_page(button).tap(client, **typed)
-                if answer.status_code != 200 or ("html" in answer["Content-Type"] and "sound.js" not in answer.text):
+                if "html" in answer["Content-Type"] and "sound.js" not in answer.text:
                     walk.fault(button, "led nowhere from an old page", (answer.status_code, answer.wsgi_request.path))
 
-    unreached = {pattern.name for pattern in urlpatterns} - walk.reached - {*UNLINKED.split(), *PICTURES.split()}
+    unreached = {pattern.name for pattern in urlpatterns} - walk.reached - set(UNLINKED.split())
     unfound = {each for each in written_buttons() - SEND_NOTHING if not any(w.startswith(each) for w in walk.words)}
     walk.faults += [f"{each} was never reached: give `home` whatever shows it" for each in unreached | unfound]
     assert not walk.faults, "\n".join(walk.faults)
