@@ -16,7 +16,7 @@ from django.apps import apps
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import F
-from django.urls import Resolver404, resolve, reverse
+from django.urls import Resolver404, resolve
 from django.utils import timezone
 
 from analysis.exit_rule import Leaver
@@ -37,12 +37,11 @@ from care.models import (
     Passage,
     Resident,
     Submission,
-    User,
 )
 from care.naming import corrections
 from reidweb.urls import urlpatterns
 from tests.site.browsing import Page
-from tests.site.conftest import ADA, STRANGER, Box, resident, sighting, somebody
+from tests.site.conftest import ADA, STRANGER, Box, resident, somebody
 
 
 def zipped(names):
