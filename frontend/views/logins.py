@@ -42,7 +42,8 @@ def set_up(request: HttpRequest) -> HttpResponse:
 def log_in(request: HttpRequest) -> HttpResponseBase:
     if not User.objects.exists():
         return redirect("set_up")
-    return LoginView.as_view(template_name="login.html")(request)
+    # Django's own `site` would put the host's name in the header.
+    return LoginView.as_view(template_name="login.html", extra_context={"site": None})(request)
 
 
 @require_POST

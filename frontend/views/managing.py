@@ -36,7 +36,7 @@ def _losses(form: SiteForm) -> list[str]:
     shortened = {name for name in form.Meta.retention if form.cleaned_data[name] < form.initial[name]}
     lost = retention.losses(form.instance) if shortened & {"sighting_days", "audit_months"} else []
     if shortened & {"look_hours", "stranger_minutes"}:
-        lost.append("Body measurements older than the new limit, but not those of enrolments")
+        lost.append("Sightings' body measurements that are older than the new limit")
     return [f"{each} will be deleted." for each in lost]
 
 

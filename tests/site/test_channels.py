@@ -31,6 +31,7 @@ from care.models import AuditEntry, Channel, Delivery, Resident, Site
 from reidweb.logs import Discreet
 from reidweb.services.site import free_port
 from tests.local_servers import mosquitto, own_authority, web_server
+from tests.site.browsing import opened
 from tests.site.conftest import later, send_all, sighting, somebody
 from tests.support import eventually
 
@@ -387,7 +388,9 @@ def test_a_new_address_gets_what_was_waiting_and_no_password_is_shown(client, se
     leave()
     server.status, page = 200, reverse("edit_channel", args=[channel.pk])
     assert "from 1 to 65535" in client.post(page, {"name": "webhook", "address": "http://localhost:x/"}).text
+    old_page = opened(client, page).button("Save")
     client.post(page, {"name": "webhook", "address": f"http://user:hunter2@{server.host}/right"})
+    assert "Someone changed this" in old_page.tap(client, address=f"http://{server.host}/other").text
     send_all()
 
     assert sorted(json.loads(body)["event"] for path, _, body in server.got if path == "/right") == ["raised", "test"]
