@@ -1,3 +1,4 @@
+import hashlib
 from datetime import date
 from typing import Any
 
@@ -66,6 +67,7 @@ class ResidentForm(EditForm, AuthorityForm):
         required=False, label="Photograph", help_text="Only for the missing-person sheet. Cameras never use it."
     )
     remove_photograph = forms.BooleanField(required=False)
+    photograph_shown = forms.CharField(required=False, widget=forms.HiddenInput)  # a digest
 
     class Meta(AuthorityForm.Meta):
         rules = ("may_leave_alone", "cannot_walk", "unseen_minutes", "quiet_from", "quiet_until")
@@ -74,13 +76,17 @@ class ResidentForm(EditForm, AuthorityForm):
 
     def __init__(self, *sent: Any, instance: Resident) -> None:
         super().__init__(*sent, instance=instance)
-        self._photograph_change = ""
+        self._photograph_change, now = "", hashlib.sha256(instance.photograph or b"").hexdigest()
+        self._photograph_unseen = self.data.get("photograph_shown", now) != now
+        self._merged["photograph_shown"] = self.initial["photograph_shown"] = now
         if not instance.photograph:
             del self.fields["remove_photograph"]
 
     def clean(self) -> dict[str, Any]:
         values = super().clean()
-        if values.get("new_photograph"):
+        if self._photograph_unseen and (values.get("new_photograph") or values.get("remove_photograph")):
+            self.add_error("new_photograph", "Someone changed this after the page was opened. Check, and try again.")
+        elif values.get("new_photograph"):
             with errors_shown(self):
                 self.instance.photograph = read_photograph(values["new_photograph"])
                 self._photograph_change = "Photograph: new"

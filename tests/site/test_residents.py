@@ -52,6 +52,19 @@ def test_a_new_review_date_on_an_old_form_does_not_revive_a_withdrawn_authority(
     assert Resident.objects.values_list("basis", "review_on").get() == ("", None)
 
 
+def test_an_old_edit_form_does_not_remove_a_photograph_that_came_since(client, ada):
+    Resident.objects.update(photograph=b"old")
+    old = as_filled(client.get(url := reverse("edit_resident", args=[ada.pk])))
+    Resident.objects.update(photograph=b"new")
+
+    refusal = client.post(url, old | {"remove_photograph": "on"})
+
+    assert "Someone changed this" in refusal.text
+    assert Resident.objects.get().photograph == b"new"
+    client.post(url, as_filled(refusal))
+    assert Resident.objects.get().photograph is None
+
+
 def test_nobody_is_added_twice_from_one_page_or_from_two(client, manager):
     url = reverse("add_resident")
     sent = as_filled(client.get(url)) | {"name": "Ada O'Neil", "room": "4"}
