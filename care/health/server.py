@@ -10,7 +10,7 @@ from django.utils import timezone
 from care.cameras.status import NOT_WORKING
 from care.health import losses
 from care.health.check import Check, Weight
-from care.models import Alert, Erasure, Site
+from care.models import Alert, Camera, Erasure, Site
 
 LOW_DISK_BYTES = 1 << 30
 SLOW_QUEUE_S = 10
@@ -24,7 +24,8 @@ def checks(site: Site) -> Iterator[Check]:
     words = "Taking what the cameras send." if site.web_working else no_web
     yield Check("web", "Web", site.web_working, words, Weight.VITAL, NEXT_TURN_S)
     words = "Working." if site.working else f"Nothing is being watched. {NOT_WORKING}"
-    yield Check("workers", "Workers", site.working, words, Weight.VITAL, NEXT_TURN_S)
+    brand_new = site.pulse_at is None and not Camera.objects.exists()  # It is compiling, and has not said it is ready.
+    yield Check("workers", "Workers", site.working, words, Weight.VITAL, None if brand_new else NEXT_TURN_S)
     yield _queue(site)
     yield _alarm(site)
     roomy = (free := free_disk_bytes()) > LOW_DISK_BYTES

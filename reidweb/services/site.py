@@ -144,7 +144,7 @@ def _wait_for_a_worker(site: SiteFolder, last_pulse_at: datetime | None, tend: C
         except DatabaseError:
             connection.close()
         if waited_s > USUAL_START_S and not told:
-            print("Compiling. After an install or an upgrade this takes a minute or two.", file=sys.stderr)
+            print("Waiting for a worker. After an install or an upgrade, it compiles for a while.", file=sys.stderr)
             told = True
         time.sleep(0.2)
         tend()

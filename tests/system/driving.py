@@ -30,7 +30,6 @@ from tests.scenery import looks_of
 
 PASSWORD = "a long test phrase"
 WORKER = "--pool=solo"  # a word in the command of a Celery worker, and of no other process
-_numbers = itertools.count()
 
 
 class Person:
@@ -69,7 +68,7 @@ def log_in(page, address, username, password=PASSWORD):
 
 def add_camera(site, name=None):
     """Returns its token. It is quicker than the command."""
-    name, token = name or f"camera {next(_numbers)}", f"{uuid4().hex}.{uuid4().hex}"
+    name, token = name or f"camera {uuid4().hex[:8]}", f"{uuid4().hex}.{uuid4().hex}"
     columns = (
         "name, room, uuid, token_hash, masks, presence_only, colour_pictures, simulated, retired, reported_fault, fps"
     )
