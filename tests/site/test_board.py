@@ -99,7 +99,7 @@ def test_a_picture_is_flat_unless_a_manager_has_turned_colour_on(client, manager
         return len(Image.open(io.BytesIO(png)).getcolors(1 << 24))
 
     def turn(colour):
-        client.post(reverse("camera_colour", args=[box.camera.pk]), {"colour": colour})
+        client.post(reverse("camera_colour", args=[box.camera.pk]), {"colour": colour, "sure": ""})
         box.camera.refresh_from_db()
 
     assert colours(box.sees()) <= 4
