@@ -80,9 +80,9 @@ def test_the_simulated_home_names_residents_lets_a_visitor_go_and_rings_for_a_re
 
         (web,) = site.processes("uvicorn")
         web.suspend()
-        expect(page.get_by_text("NOT LIVE")).to_be_visible()
+        expect(page.locator("#not-live")).to_be_visible()
         web.kill()
-        expect(page.get_by_text("NOT LIVE")).to_be_hidden()
+        expect(page.locator("#not-live")).to_be_hidden()
 
         assert "already running" in error_line(reidweb("demo", "--port=0", env=site.env))
         assert "not running" in error_line(reidweb("status", env=site.env))
