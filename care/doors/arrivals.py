@@ -11,6 +11,7 @@ from analysis.exit_rule import Roll
 from capture.messages import CameIn
 from care import push
 from care.doors import outings
+from care.doors.exits import through
 from care.doors.roll import read_roll
 from care.doors.turns import in_turn
 from care.intake.events import Opened
@@ -28,8 +29,7 @@ def commit_arrivals(camera: Camera, opened: Opened) -> None:
         if isinstance(each.event, CameIn):
             key = {"track_id": each.event.track, "boot": each.key[0], "sequence": each.key[1]}
             door = camera.doors.filter(pk=each.event.door).first()
-            facts = {"door": door, "way": Passage.Way.IN, "at": each.at, "garden": bool(door and door.garden_time)}
-            Passage.objects.get_or_create(**key, defaults=facts)
+            Passage.objects.get_or_create(**key, defaults={"way": Passage.Way.IN, "at": each.at, **through(door)})
 
 
 def weigh_arrivals(in_doubt: Callable[[Track, Roll], Iterable[int]]) -> None:

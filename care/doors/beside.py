@@ -9,9 +9,9 @@ from django.db.models import Q
 
 from care.doors.exits import TOGETHER
 from care.models import Passage, Track
+from care.records.history import LONGEST_STAY
 
 HIDDEN_FOR = timedelta(seconds=15)  # a wheelchair may be out of sight for the whole of its way to the door
-LONGEST_STAY = timedelta(hours=12)  # in one camera's view; it bounds the search
 
 
 def gone_beside(passages: Collection[Passage]) -> dict[Passage, list[Track]]:

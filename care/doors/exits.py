@@ -29,10 +29,14 @@ def commit_exits(camera: Camera, opened: Opened) -> list[int]:
             key = {"track_id": event.track, "boot": received.key[0], "sequence": received.key[1]}
             if not Passage.objects.filter(**key).exists():
                 alert = _alert_for(camera, door := doors.get(event.exit), received.at)
-                garden = bool(door and door.garden_time)
-                Passage.objects.create(alert=alert, door=door, at=received.at, alone=event.alone, garden=garden, **key)
+                Passage.objects.create(alert=alert, at=received.at, alone=event.alone, **through(door), **key)
                 alerts.append(alert.pk)
     return list(dict.fromkeys(alerts))
+
+
+def through(door: Door | None) -> dict[str, object]:
+    """What a passage keeps of its door, which may be changed later."""
+    return {"door": door, "door_name": door.name if door else "", "garden": bool(door and door.garden_time)}
 
 
 def _alert_for(camera: Camera, door: Door | None, at: datetime) -> Alert:

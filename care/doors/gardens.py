@@ -11,8 +11,8 @@ from care import push
 from care.doors.returns import CLEAR_OF_DOOR
 from care.models import Alert, Passage, Track, User
 from care.records import audit
+from care.records.places import GARDEN
 
-GARDEN = "Garden"  # as a place in which someone is seen
 MORE_TIME = timedelta(minutes=15)  # as long as a snooze
 CORRECTED_WITHIN = timedelta(hours=1)  # after that, a sighting says little of where anyone is now
 

@@ -21,7 +21,7 @@ def commit_lingerings(camera: Camera, opened: Opened) -> None:
     for each in opened.events:
         if isinstance(each.event, Lingered) and (door := camera.doors.filter(pk=each.event.door).first()):
             key = {"track_id": each.event.track, "boot": each.key[0], "sequence": each.key[1]}
-            Lingering.objects.get_or_create(**key, defaults={"door": door, "at": each.at})
+            Lingering.objects.get_or_create(**key, defaults={"door": door, "door_name": door.name, "at": each.at})
 
 
 def check_lingering() -> bool:

@@ -36,4 +36,4 @@ def opening_for(passage: Passage) -> Opening | None:
     """Only the latest counts, so that a code typed twice excuses no more people than a code typed once."""
     times = passage.at - EXCUSES_FOR, passage.at + REPORT_LAG
     latest = Opening.objects.filter(door=passage.door_id or 0, at__range=times).order_by("at").last()
-    return latest if latest and latest.passage_id is None else None
+    return latest if latest and latest.keypad_id and latest.passage_id is None else None

@@ -106,7 +106,7 @@ def _save_plan(resident: Resident, plan: Plan, by: User) -> Outing:
     )
     Resident.objects.filter(pk=resident.pk).update(expected_since=now)
     _resolve(resident, Alert.Outcome.EXTENDED, by, Alert.Kind.OVERDUE)
-    due = f"{timezone.localtime(plan.due_at):%Y-%m-%d %H:%M}"
+    due = audit.moment(plan.due_at)
     audit.note(by, f"Signed out until {due}" if made else f"Changed an outing to end at {due}", resident)
     push.changed()
     return outing

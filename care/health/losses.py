@@ -9,6 +9,7 @@ from care import push
 from care.models import Alert
 
 ONE_LOSS = timedelta(hours=1)  # a full spool gives something up at every heartbeat
+CARRIED_OVER = "This was open when a backup was restored."  # what follows names a resident, so Health leaves it out
 
 
 def report(words: str) -> None:
@@ -23,4 +24,4 @@ def unresolved() -> list[str]:
 
 
 def _alerts() -> QuerySet[Alert]:
-    return Alert.objects.filter(kind=Alert.Kind.FAULT, cause="")
+    return Alert.objects.filter(kind=Alert.Kind.FAULT, cause="").exclude(subject__startswith=CARRIED_OVER)

@@ -10,6 +10,7 @@ from django.utils import timezone
 from care.models.site import between, recent
 
 SILENT_AFTER = timedelta(seconds=12)  # six heartbeats
+NOT_CONNECTED = "The camera is not connected."
 
 
 class Camera(models.Model):
@@ -61,7 +62,7 @@ class Camera(models.Model):
             return "The camera has not connected yet."
         if self.heard_under not in ("", self.token_hash):
             return "It was given a new command, so the old one no longer works. Run the new one on its box."
-        return self.reported_fault if recent(self.heard_at, SILENT_AFTER) else "The camera is not connected."
+        return self.reported_fault if recent(self.heard_at, SILENT_AFTER) else NOT_CONNECTED
 
 
 class Boot(models.Model):

@@ -25,6 +25,7 @@ class Passage(models.Model):
     sequence = models.BigIntegerField()
     track = models.ForeignKey(Track, models.CASCADE, related_name="passages")
     door = models.ForeignKey(Door, models.SET_NULL, null=True, related_name="passages")
+    door_name = models.CharField(max_length=80, db_default="")  # as it was then
     way = models.CharField(max_length=3, choices=Way, default=Way.OUT)
     at = models.DateTimeField(db_index=True)
     alone = models.BooleanField(default=True)  # false if this one track may have been two people
@@ -46,7 +47,7 @@ class Opening(models.Model):
     """A keypad or a fob has let someone through a door."""
 
     door = models.ForeignKey(Door, models.CASCADE, related_name="openings")
-    keypad = models.ForeignKey(ApiToken, models.CASCADE, related_name="openings")
+    keypad = models.ForeignKey(ApiToken, models.SET_NULL, null=True, related_name="openings")  # null once revoked
     at = models.DateTimeField(db_index=True)
     passage = models.OneToOneField(Passage, models.SET_NULL, null=True, related_name="+")  # which has used it up
 
@@ -62,6 +63,7 @@ class Lingering(models.Model):
     sequence = models.BigIntegerField()
     track = models.ForeignKey(Track, models.CASCADE, related_name="lingerings", db_index=False)
     door = models.ForeignKey(Door, models.CASCADE, related_name="lingerings")
+    door_name = models.CharField(max_length=80, db_default="")  # as it was then
     at = models.DateTimeField(db_index=True)
     # Set once the track is named as someone who must not leave alone.
     resident = models.ForeignKey(Resident, models.CASCADE, null=True, related_name="lingerings")

@@ -113,7 +113,7 @@ def _saying(track: Track, by: User, on_all: bool) -> Iterator[Track]:
         before, track.word_on_all = _word(track), on_all
         yield track
         if _word(track) != before:
-            track.undo = before | {SAID_BY: by.pk}
+            track.undo = before | {SAID_BY: by.pk, "said_s": timezone.now().timestamp()}
 
 
 @contextmanager

@@ -4,8 +4,9 @@ from django.db.models import QuerySet
 
 from care.models import Camera, Track
 
+GARDEN = "Garden"
 ELSEWHERE = "Somewhere else indoors"
-USUAL = ("Their bedroom", "Dining room", "Lounge", "Corridor", "Bathroom", "Garden")
+USUAL = ("Their bedroom", "Dining room", "Lounge", "Corridor", "Bathroom", GARDEN)
 
 
 def places() -> list[str]:

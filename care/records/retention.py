@@ -44,7 +44,8 @@ def clean_up(needed: Callable[[UUID], bool] = lambda track: False) -> None:
     """`needed` says whether the register still needs the template of a track that is not a resident's."""
     now, site = timezone.now(), Site.get()
     stranger_limit = now - timedelta(minutes=site.stranger_minutes)
-    _forget_staff(stranger_limit, _forget_measurements(now - site.look_life, stranger_limit, needed))
+    spared = _just_called_staff(stranger_limit)
+    _forget_staff(stranger_limit, spared + _forget_measurements(now - site.look_life, stranger_limit, needed, spared))
     forget_fits(stranger_limit)
     for rows in _expired(site, Hold.objects.all()).values():
         _delete_some(rows)
@@ -93,7 +94,16 @@ def _held(holds: QuerySet[Hold], start: str, end: str) -> Exists:
     return Exists(holds.filter(since__lte=OuterRef(end), until__gte=OuterRef(start)))
 
 
-def _forget_measurements(limit: datetime, stranger_limit: datetime, needed: Callable[[UUID], bool]) -> list[UUID]:
+def _just_called_staff(limit: datetime) -> list[UUID]:
+    """However old they are, their time counts from the carer's word, so that it can be undone."""
+    staff = Track.objects.filter(resident__staff=True)
+    said = staff.filter(undo__said_s__gt=limit.timestamp())
+    return list(staff.filter(Q(id__in=said) | Q(occupant__in=said.values("occupant"))).values_list("id", flat=True))
+
+
+def _forget_measurements(
+    limit: datetime, stranger_limit: datetime, needed: Callable[[UUID], bool], spared: list[UUID]
+) -> list[UUID]:
     """Returns the tracks of people who are not residents, whose templates the register still needs."""
     _delete_some(Look.objects.filter(at__lt=limit))
     Position.objects.filter(at__lt=limit).delete()
@@ -101,6 +111,7 @@ def _forget_measurements(limit: datetime, stranger_limit: datetime, needed: Call
     leave_template_list(listed.filter(seen_at__lt=limit))
     Track.objects.filter(ended=False, seen_at__lt=limit).update(ended=True)  # Their boxes died.
     not_residents = listed.filter(Q(ruled_out=True) | Q(resident__staff=True), seen_at__lt=stranger_limit)
+    not_residents = not_residents.exclude(id__in=spared)
     kept = [id for id in not_residents.values_list("id", flat=True) if needed(id)]
     _forget_looks(not_residents.filter(id__in=kept))
     forget_measurements(not_residents.exclude(id__in=kept))

@@ -56,7 +56,7 @@ def passages(resident: Resident) -> QuerySet[Passage]:
     theirs = Q(track__resident=resident) | might_be(resident, "track__") | Q(outing__resident=resident)
     unnamed = Q(track__resident=None) | Q(track__hidden=True)  # Staff may have been pushing them.
     theirs |= Q(unnamed, alert__resident=resident, quiet=False, outing=None)
-    found = Passage.objects.filter(theirs, mistaken=False).select_related("track", "door", "alert")
+    found = Passage.objects.filter(theirs, mistaken=False).select_related("track", "alert")
     return found.defer("track__template", "track__silhouette").order_by("-at")
 
 

@@ -38,7 +38,7 @@ Columns = dict[str, list[int]]
 class Listed:
     name: str
     room: str
-    left_out: str = ""  # why it is taken to be nobody
+    left_out: str = ""  # why, if it is
     row: int = field(default=0, compare=False)
 
     @property
@@ -52,13 +52,13 @@ def read_resident_list(data: bytes) -> list[Listed]:
         raise UserError(f"The file is larger than the limit of {MAX_BYTES >> 20} MB.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError("This is an old or password-protected Excel file. Save it as .xlsx or CSV, with no password.")
-    rows = _workbook_rows(data) if data.startswith(b"PK\x03\x04") else _csv_rows(data)
+    rows, hidden = _workbook_rows(data) if data.startswith(b"PK\x03\x04") else (_csv_rows(data), set())
     if len(rows) > MAX_ROWS:
         raise UserError(f"The file has more than the limit of {MAX_ROWS:,} rows.")
     start, columns = _header(rows)
     if not columns:
         raise UserError("No row has the heading “Name”, or “First name” and “Surname”. Add one above the residents.")
-    return _residents(rows, start, columns)
+    return _residents(rows, start, columns, hidden)
 
 
 def _csv_rows(data: bytes) -> list[Row]:
@@ -83,7 +83,7 @@ def _csv_rows(data: bytes) -> list[Row]:
     return split(max("\t,;|", key=fit), MAX_ROWS + 1)
 
 
-def _workbook_rows(data: bytes) -> list[Row]:
+def _workbook_rows(data: bytes) -> tuple[list[Row], set[int]]:
     return wanted_rows(data, lambda rows: bool(_header(rows)[1]), MAX_ROWS, MAX_COLUMNS)
 
 
@@ -103,7 +103,7 @@ def _header(rows: Iterable[Row]) -> tuple[int, Columns]:
     return found
 
 
-def _residents(rows: list[Row], start: int, columns: Columns) -> list[Listed]:
+def _residents(rows: list[Row], start: int, columns: Columns, hidden: set[int]) -> list[Listed]:
     if twice := [part for part, places in columns.items() if len(places) > 1]:
         raise UserError(f"Row {start + 1}: more than one column could be the {twice[0]}. Keep one.")
     heading, everyone, faults = [_text(cell) for cell in rows[start]], [], []
@@ -115,7 +115,7 @@ def _residents(rows: list[Row], start: int, columns: Columns) -> list[Listed]:
         raw = {part: row[place] if place < len(row) else None for part, (place,) in columns.items()}
         texts = {part: _text(cell) for part, cell in raw.items()}
         listed = Listed(_name(texts), unicodedata.normalize("NFKC", texts.get("room", texts.get("bed", ""))))
-        if why := _why_left_out(listed, cells):
+        if why := _why_left_out(listed, cells) or ("a hidden row" if number in hidden else ""):
             name, room = (UNREADABLE.sub("", getattr(listed, part))[:most] for part, most in LONGEST.items())
             listed = Listed(name, room, why)
         elif fault := _fault(listed, raw, any(cells[len(heading) :])):

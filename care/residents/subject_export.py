@@ -66,7 +66,7 @@ def _facts(resident: Resident, others: Mentions) -> dict[str, Any]:
             for outing in resident.outings.order_by("signed_out_at")
         ],
         "passages": passages,
-        "lingerings": resident.lingerings.filter(track__resident=resident).select_related("door").order_by("at"),
+        "lingerings": resident.lingerings.filter(track__resident=resident).order_by("at"),
         "entries": [(entry, hide(entry.detail)) for entry in resident.audit_entries.order_by("pk")],
     }
 

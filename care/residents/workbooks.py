@@ -25,8 +25,13 @@ PLAIN_FORMAT = re.compile(rf"(?P<before>{LABEL})[#,]*(?P<whole>0*)(?:\.(?P<place
 Row = Sequence[object]
 
 
-def wanted_rows(data: bytes, wanted: Callable[[Iterator[Row]], bool], most_rows: int, most_columns: int) -> list[Row]:
-    """Of the one visible sheet that is `wanted`. There is a row more than `most_rows` if it goes on."""
+def wanted_rows(
+    data: bytes, wanted: Callable[[Iterator[Row]], bool], most_rows: int, most_columns: int
+) -> tuple[list[Row], set[int]]:
+    """Of the one visible sheet that is `wanted`, with the numbers of those that it hides.
+
+    There is a row more than `most_rows` if it goes on.
+    """
     import openpyxl
 
     try:
@@ -37,9 +42,11 @@ def wanted_rows(data: bytes, wanted: Callable[[Iterator[Row]], bool], most_rows:
             if len(sheets) > 1:
                 titles = ", ".join(each.title for each in sheets)
                 raise UserError(f"Several sheets list names ({titles}). Keep only the sheet of residents.")
-            rows = _rows(sheets[0], most_columns) if sheets else iter([])
+            if not sheets:
+                return [], set()
+            rows = _rows(sheets[0], most_columns)
             # Rows that are only formatted, far below the list, do not count.
-            return [*islice(rows, most_rows), *islice(filter(any, islice(rows, MAX_CELLS)), 1)]
+            return [*islice(rows, most_rows), *islice(filter(any, islice(rows, MAX_CELLS)), 1)], _hidden_rows(sheets[0])
     except UserError:
         raise
     except Exception as error:  # openpyxl's errors share no base class
@@ -50,6 +57,24 @@ def _rows(sheet: Any, most_columns: int) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs state them wrongly.
     for cells in sheet.iter_rows(max_col=most_columns):
         yield [_as_shown(cell) for cell in cells] if any(cell.value is not None for cell in cells) else ()
+
+
+def _hidden_rows(sheet: Any) -> set[int]:
+    """openpyxl tells this only of a workbook that it has loaded whole."""
+    hidden, number = set(), 0
+
+    def note(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal number
+        if tag.rpartition(":")[2] == "row":
+            number = int(float(attributes.get("r", number + 1)))
+            if attributes.get("hidden") in ("1", "true"):
+                hidden.add(number)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = note
+    with sheet._get_source() as source:
+        parser.ParseFile(source)
+    return hidden
 
 
 def _as_shown(cell: Any) -> object:

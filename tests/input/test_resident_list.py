@@ -205,3 +205,15 @@ def test_the_command_checks_a_file_with_no_site(tmp_path):
     assert json_lines(checked) == [{"name": "Zoë", "room": "4"}]
     assert "Row 3 (Vacant): Left out" in checked.stderr
     assert "not running" in error_line(reidweb("import-residents", file, env={"REIDWEB_DATA": str(tmp_path)}))
+
+
+def test_a_hidden_row_is_left_out_and_can_still_be_ticked():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.row_dimensions[3].hidden = True  # on a sheet that is not the list
+    sheet = book.create_sheet()
+    for row in (["Name", "Room"], [], ["Ada", 1], ["Ada", 1], ["Bea", 2]):
+        sheet.append(row)
+    sheet.row_dimensions[4].hidden = sheet.row_dimensions[5].hidden = True
+    book.save(file)
+    hidden = [Listed("Ada", "1", "a hidden row"), Listed("Bea", "2", "a hidden row")]
+    assert read_resident_list(file.getvalue()) == [Listed("Ada", "1"), *hidden]

@@ -6,6 +6,7 @@ import time_machine
 from django.db import connection
 from django.urls import reverse
 
+from care.alerts import outcomes
 from care.models import AuditEntry, Hold, Resident, User
 from care.records import audit
 from care.residents import erasure
@@ -23,6 +24,11 @@ def test_an_entry_keeps_the_name_that_it_had_and_shows_its_detail(client, manage
 
     assert (row["Who"], row["About"], row["Detail"]) == ("manager", "Ada Quill", "May leave alone: no → yes")
     assert re.search("no → yes.*Ada Quill", client.get(f"{TRAIL}?resident={ada.pk}").text)
+
+
+def test_resolving_an_alert_notes_its_outcome(manager, box):
+    outcomes.resolve(box.sees_leave(worker=False), "nobody", "", manager)
+    assert AuditEntry.objects.get(action__startswith="Resolved alert").detail == "Nobody left"
 
 
 def test_logins_are_noted_but_not_what_was_typed_for_one_that_does_not_exist(client):

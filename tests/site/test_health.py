@@ -99,6 +99,15 @@ def test_a_door_that_cannot_be_seen_is_not_watched_everywhere_until_it_can(home,
     assert [(gap.since, gap.reason) for gap in Gap.objects.all()] == [(lasting.since, lasting.reason)]
 
 
+def test_cameras_that_all_fall_silent_are_not_blamed_alone(home):
+    other = Wire(Box("Lounge").token, home.clock)
+    other.beat()
+    (fault,) = home.runs(30)
+    assert fault == "Lounge is NOT WATCHED. The camera is not connected."
+    home.wires.clear()
+    assert "the network or the server" in home.runs(30)[-1]
+
+
 def test_a_mask_over_the_doorway_is_not_watched_and_one_beside_it_is(home):
     masks.add(home.box.camera, [[0, 0], [0.36, 0], [0.36, 1], [0, 1]])
     assert (home.runs(10), home.watched, home.well) == ([], True, False), "it must be tested again"

@@ -7,11 +7,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from asgiref.sync import async_to_sync
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
-from care.models import Gap, Resident, Track
+from care.models import Door, Gap, Passage, Resident, Track
 from tests.site.conftest import ADA, sighting
 
 
@@ -142,3 +144,21 @@ def test_the_missing_person_sheet_has_height_outfit_and_a_photograph_without_its
     assert ada.tracks.get().top in sheet.text.lower()
     assert Image.open(io.BytesIO(photograph.content)).size == (900, 600)
     assert b"Home Street" not in photograph.content
+
+
+def test_renaming_a_door_leaves_past_passages_as_they_were(client, carer, box):
+    ada = box.enrols("Ada", ADA)
+    box.sees_arrive(box.sees(*ADA, ago_s=0))
+    Door.objects.update(name="the side door")
+    assert "Came in by the front door" in client.get(reverse("resident", args=[ada.pk])).text
+
+
+def test_stored_passages_get_the_names_of_their_doors(box):
+    box.reports_exit()
+    box.sees_arrive()
+    Door.objects.update(name="the side door")
+    connection.check_constraints()
+    MigrationExecutor(connection).migrate([("care", "0010_erasures")])
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes("care"))
+    assert dict(Passage.objects.values_list("way", "door_name")) == {"out": "the front door", "in": "the side door"}

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
 from analysis.exit_rule import Leaver
 from care.doors.openings import MOST_A_MINUTE
@@ -68,9 +69,17 @@ def test_each_kind_of_token_can_do_only_its_own_job(client, holder, keypad):
     assert (keypad.get(OPENINGS).status_code, Opening.objects.count()) == (405, 1)
 
 
-def test_removing_its_door_revokes_it(keypad):
-    Door.objects.all().delete()
-    assert (keypad.get("/api/v1/residents/").status_code, ApiToken.objects.count()) == (401, 0)
+@pytest.mark.parametrize(("page", "model"), [("revoke_api_token", ApiToken), ("exit", Door)])
+def test_revoking_it_or_removing_its_door_shuts_it_out_and_keeps_its_openings(client, keypad, page, model):
+    keypad.post(OPENINGS)
+    client.post(reverse(page, args=[model.objects.get().pk]), {"sure": ""})
+    assert (keypad.post(OPENINGS).status_code, Opening.objects.count()) == (401, 1)
+
+
+def test_once_revoked_it_excuses_nobody(keypad, rings):
+    keypad.post(OPENINGS)
+    ApiToken.objects.all().delete()
+    assert rings(0.02, 2)
 
 
 def test_it_is_limited_as_the_description_says(client, keypad):

@@ -63,6 +63,34 @@ def test_sightings_of_staff_are_deleted(box):
     assert (Track.objects.count(), Template.objects.count()) == (0, 1)
 
 
+@pytest.mark.parametrize("days", [0.1, 2])
+def test_calling_an_old_sighting_staff_can_be_undone_until_it_goes(box, carer, days):
+    ada, sam = box.enrols("Ada", ADA), box.enrols("Sam", STRANGER, ago_s=700, staff=True)
+    track = box.sees(*ADA)
+    with later(days=days):
+        corrections.confirm(track, sam, carer)
+        clean_up_after(minutes=14)
+        corrections.undo(track, carer)
+        assert Track.objects.shown().get(id=track.id).resident == ada
+
+        corrections.confirm(track, sam, carer)
+        clean_up_after(minutes=16)
+        assert not Track.objects.filter(id=track.id).exists()
+
+
+def test_undo_gives_back_all_the_sightings_that_one_tap_called_staff(box, carer):
+    sam = box.enrols("Sam", ADA, staff=True)
+    tracks = [box.sees(*STRANGER, ago_s=ago_s) for ago_s in (300, 200)]
+    with later(hours=1):
+        corrections.confirm(tracks[0], sam, carer, on_all=True)
+        box.settle()
+        assert sam.tracks.filter(id=tracks[1].id).exists()
+        clean_up_after(minutes=1)
+        corrections.undo(tracks[0], carer)
+        box.settle()
+    assert {*Track.objects.shown()} == {*tracks}
+
+
 def test_an_exit_taken_for_staff_lasts_as_long_as_its_alert_but_does_not_say_who_for_long(client, carer, box):
     box.enrols("Sam", ADA, staff=True)
     ada = box.enrols("Ada", STRANGER, ago_s=700)
