@@ -2,8 +2,9 @@
 
 import heapq
 import itertools
+import logging
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,11 +12,16 @@ from functools import partial
 import numpy as np
 
 from analysis import exit_rule, keeping
+from analysis.calibration import rule
+from analysis.calibration.findings import Calibration
 from analysis.default.method import DefaultMethod
 from analysis.default.metric import adapted_to_site, shipped_metric
-from analysis.method import Descriptors, Entry, Passage, People, Template, Verdict
+from analysis.method import Descriptor, Descriptors, Entry, Passage, People, Verdict
 from evaluation.judging import Judging
+from evaluation.replay.kept import KeptTemplate, crowns, kept_templates
 from evaluation.replay.seen import Seen, SeenPassage, SeenTrack
+
+log = logging.getLogger(__name__)
 
 CLEAN_UP_EVERY_S = 60
 Key = tuple[str, int]  # a recording's name, and a track's number in it
@@ -46,11 +52,13 @@ class OfflineHome:
     """With the default settings, residents who must not leave alone, and no carer."""
 
     def __init__(self, method: DefaultMethod, enrolled: People, residents: Iterable[int], has_doors: bool) -> None:
-        self._method, self._enrolled, self._roll = method, enrolled, exit_rule.Roll(list(residents))
+        self._method, self._roll, self.calibration = method, exit_rule.Roll(list(residents)), Calibration()
+        self._enrolled = {person: kept_templates(templates) for person, templates in enrolled.items()}
         self._unwatched = 0.0 if has_doors else 1.0
-        self._learned: defaultdict[int, list[tuple[Key, Template]]] = defaultdict(list)
+        self._learned: defaultdict[int, list[tuple[Key, KeptTemplate]]] = defaultdict(list)
         self._newest_s: defaultdict[int, float] = defaultdict(lambda: -math.inf)
         self._tracks: dict[Key, tuple[Seen, SeenTrack]] = {}
+        self._described: defaultdict[Key, list[Descriptor]] = defaultdict(list)  # as corrected when each was sent
         self._in_view: dict[Key, None] = {}
         self._passages: dict[tuple[Key, float], Passage] = {}
         self._pending: list[tuple[Seen, SeenPassage]] = []
@@ -92,7 +100,11 @@ class OfflineHome:
         for key in self._in_view:  # A box says where each track is every second.
             if key in self._judging.entries and (end_s := self._end_s(key)) > self._judging.entries[key].end_s + 1:
                 yield from self._shown(self._judging.extend(key, end_s))
-        key, descriptors = (seen.name, track.number), _descriptors(track, count)
+        key, descriptor = (seen.name, track.number), track.looks[count - 1][1]
+        if track.kept:
+            descriptor = track.kept[count - 1].descriptor(self._method, self.calibration, seen.camera, descriptor)
+        self._described[key].append(descriptor)
+        descriptors = _judged(self._described[key])
         self._tracks[key], self._in_view[key] = (seen, track), None
         place = self._cameras.setdefault(seen.camera, len(self._cameras)), seen.camera
         template = self._method.template(descriptors).astype(np.float16).astype(np.float32)
@@ -150,7 +162,7 @@ class OfflineHome:
             end_s, ruled_out = judging.entries[key].end_s, judging.verdicts[key].ruled_out
             if end_s < limit_s or (ruled_out and end_s < stranger_limit_s and not judging.register.needs(key)):
                 judging.drop(key)
-                del self._tracks[key]
+                del self._tracks[key], self._described[key]
         self._passages = {which: each for which, each in self._passages.items() if each.at_s >= limit_s}
         judging.register.forget_passages(limit_s)
 
@@ -166,19 +178,37 @@ class OfflineHome:
             if key not in self._in_view
         ]
         for person, key in keeping.lessons(teachers, self._newest_s, now_s).items():
-            lesson = key, method.template(np.array(usable[key], np.float32))
+            (seen, track), template = self._tracks[key], method.template(np.array(usable[key], np.float32))
+            lesson = key, KeptTemplate(template, track.kept, seen.camera, learned=True)
             self._learned[person] = [*self._learned[person], lesson][-keeping.LEARNED_KEPT :]
             self._newest_s[person] = now_s
         views = ((sure[key].claim.occupant, judging.entries[key].camera, judging.entries[key].template) for key in sure)
         method.metric = adapted_to_site(views) or shipped_metric()
-        register = method.register(self._enrolled, {p: [t for _, t in each] for p, each in self._learned.items()})
+        self._calibrate(now_s)
+        register = method.register(
+            {p: [t.under(method, self.calibration) for t in each] for p, each in self._enrolled.items()},
+            {p: [t.under(method, self.calibration) for _, t in each] for p, each in self._learned.items()},
+        )
         register.unwatched = self._unwatched
         for (key, _), passage in self._passages.items():
             register.passed(key, passage)
         judging.move_to(register)
 
+    def _calibrate(self, now_s: float) -> None:
+        sightings, taken = [], Counter[str]()
+        for key, (seen, track) in reversed(self._tracks.items()):
+            verdict, looks = self._judging.verdicts[key], track.kept[: min(len(self._described[key]), rule.MOST_LOOKS)]
+            taken[seen.camera] += 1
+            if taken[seen.camera] <= rule.MOST_TRACKS:
+                sightings.append(rule.Sighting(seen.camera, crowns(looks), verdict.person, verdict.claim.occupant))
+        for person, templates in self._enrolled.items():
+            sightings += [rule.Sighting(None, crowns(each.looks), person, enrolment=True) for each in templates]
+        before, self.calibration = self.calibration, rule.recalibrated(self.calibration, sightings, now_s)
+        for each in self.calibration.findings:
+            if each.words not in ("", before.finding(each.mount).words):
+                log.warning("camera %s: %s", each.mount.camera or "of the enrolments", each.words)
 
-def _descriptors(track: SeenTrack, count: int) -> Descriptors:
+
+def _judged(descriptors: list[Descriptor]) -> Descriptors:
     ends = keeping.LOOKS_FROM_EACH_END
-    looks = track.looks[: min(ends, count)] + track.looks[max(ends, count - ends) : count]
-    return np.array([descriptor for _, descriptor in looks], np.float32)
+    return np.array(descriptors[:ends] + descriptors[max(ends, len(descriptors) - ends) :], np.float32)

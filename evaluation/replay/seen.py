@@ -1,9 +1,11 @@
 """What a camera's box and a worker's describing make of one recording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from analysis.method import Descriptor, Passage
+from evaluation.replay.kept import KeptLook
 
 
 @dataclass
@@ -16,6 +18,7 @@ class SeenTrack:
     ended_s: float = 0  # when the box gave it up
     frames: int = 0
     looks: list[tuple[float, Descriptor]] = field(default_factory=list)  # with when each was sent; in 16 bits
+    kept: Sequence[KeptLook] = ()  # one for each of those; without them its camera is not calibrated
 
 
 @dataclass(frozen=True)

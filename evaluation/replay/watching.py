@@ -1,5 +1,6 @@
 """Play one recording through what a camera's box does, and describe its looks as a worker would."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 
@@ -12,6 +13,7 @@ from capture.frame import Source
 from capture.messages import Door
 from capture.offline import enrolled_templates, subject_tracks
 from capture.pipeline import LookCutter, Scene, scenes
+from evaluation.replay.kept import Enrolment, KeptLook
 from evaluation.replay.seen import Seen, SeenPassage, SeenTrack
 from evaluation.replay.site import Footage
 
@@ -22,13 +24,15 @@ def _method() -> DefaultMethod:
 
 
 def enrol(source: Source) -> list[Template]:
-    return enrolled_templates(_method(), subject_tracks(source, enrolling=True))
+    tracks = subject_tracks(source, enrolling=True)
+    made = [(template, looks) for looks in tracks for template in enrolled_templates(_method(), [looks])]
+    return Enrolment([template for template, _ in made], [list(map(KeptLook.of, looks)) for _, looks in made])
 
 
 def watch(footage: Footage, seen: Seen | None = None, witness: Callable[[Scene, float], None] | None = None) -> Seen:
     """A trial gives a `seen` of its own to fill, and a `witness` to be shown each frame."""
     seen, cutter, door_watch = seen or Seen(footage.name, footage.camera, footage.start), LookCutter(), DoorWatch()
-    doors: list[Door] = []
+    doors, kept = list[Door](), defaultdict[int, list[KeptLook]](list)
     frame, now_s, has_floor = None, 0.0, False
 
     def note(events: Iterable[DoorEvent]) -> None:
@@ -51,7 +55,10 @@ def watch(footage: Footage, seen: Seen | None = None, witness: Callable[[Scene, 
         for picked in cutter.step(scene):
             if (descriptor := _method().describe(picked.look)) is not None and np.isfinite(descriptor).all():
                 seen.tracks[picked.track].looks.append((now_s, descriptor.astype(np.float16)))
+                kept[picked.track].append(KeptLook.of(picked.look))
         note(door_watch.step(scene, doors))
     note(door_watch.finish())
+    for number, looks in kept.items():
+        seen.tracks[number].kept = looks
     seen.watched = has_floor
     return seen
