@@ -115,7 +115,8 @@ def clean_up() -> None:
 
 @shared_task
 def learn() -> None:
-    from care.naming import learning, outfit_metric
+    from care.naming import calibrating, learning, outfit_metric
 
     learning.learn()
     outfit_metric.adapt(_matcher().method)
+    calibrating.calibrate(_matcher().method)

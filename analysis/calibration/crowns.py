@@ -9,7 +9,7 @@ from analysis.arrays import Depth, Floats, kernel
 from analysis.geometry import Floor, pixel_to_room
 from analysis.look import Look, Posture
 
-HEAD_REACH_M = 0.16  # from its centre
+HEAD_REACH_M, ABOVE_M = 0.16, 0.24  # from its centre, which is only roughly known
 CAP_M2 = 0.0004  # this much surface is let through above the crown, since the topmost pixel is noisy
 
 
@@ -35,11 +35,11 @@ def crown_of(look: Look) -> Crown | None:
 
 @kernel
 def _top(depth_mm: Depth, m: Floats, head: Floats, focal_px2: float) -> float:
-    areas_m2 = np.zeros(int(1000 * HEAD_REACH_M))  # in each millimetre, downward to the head's centre
+    areas_m2 = np.zeros(int(1000 * ABOVE_M))  # in each millimetre, downward to the head's centre
     for v in range(depth_mm.shape[0]):
         for u in range(depth_mm.shape[1]):
             z = depth_mm[v, u] * 0.001
-            down_mm = 1000 * (head[1] + HEAD_REACH_M - m[1, 3] - z * (m[1, 0] * u + m[1, 1] * v + m[1, 2]))
+            down_mm = 1000 * (head[1] + ABOVE_M - m[1, 3] - z * (m[1, 0] * u + m[1, 1] * v + m[1, 2]))
             if z > 0 and 0 <= down_mm < len(areas_m2):
                 across_m = z * (m[0, 0] * u + m[0, 1] * v + m[0, 2]) - head[0]
                 ahead_m = z * (m[2, 0] * u + m[2, 1] * v + m[2, 2]) - head[2]
@@ -49,5 +49,5 @@ def _top(depth_mm: Depth, m: Floats, head: Floats, focal_px2: float) -> float:
     for level in range(len(areas_m2)):
         total_m2 += areas_m2[level]
         if total_m2 > CAP_M2:
-            return float(head[1] + HEAD_REACH_M - level / 1000)
+            return float(head[1] + ABOVE_M - level / 1000)
     return np.nan

@@ -42,7 +42,7 @@ def excess(own: Floats, others: Floats) -> tuple[float, float] | None:
         return None
     middle = float(np.median(gaps))
     spread = max(1.48 * float(np.median(abs(gaps - middle))), LEAST_SPREAD)  # as a standard deviation
-    return middle, 1.25 * spread / len(gaps) ** 0.5
+    return middle, 1.25 * spread / (len(gaps) - 2) ** 0.5  # The spread of a few is itself unsure.
 
 
 def _sums(groups: Ints, values: Floats) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.template.defaultfilters import pluralize
 
-from care.cameras import mounting
+from care.cameras import calibration, mounting
 from care.cameras.status import NOT_WORKING, STALLED, camera_faults
 from care.health.check import Check, Weight
 from care.models import Camera, Door, Site
@@ -20,6 +20,9 @@ def checks(site: Site) -> Iterator[Check]:
     for camera, fault in faults.items():
         weight = Weight.VITAL if any(door.camera == camera for door in doors) else Weight.FAULT
         yield _camera(camera, fault, site, weight)
+    for camera, finding in calibration.disagreeing().items():
+        if finding.too_far_out:
+            yield Check(f"calibration {camera.pk}", f"Calibration: {camera}", False, finding.words, Weight.ADVICE)
     for door in doors:
         yield _exit(door, faults.get(door.camera, ""))
 

@@ -5,11 +5,12 @@ import math
 from collections.abc import Mapping
 from uuid import UUID
 
+import msgspec
 import numpy as np
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
-from analysis.method import Method
+from analysis.calibration.crowns import crown_of
 from analysis.pictures import merit, photo, silhouette, thinned
 from analysis.sides import WALKING_M_S, side_shown
 from capture import messages
@@ -45,7 +46,7 @@ def record(
 
 
 def _record(matcher: Matcher, camera: Camera, opened: Opened) -> tuple[Receipt, list[Track]]:
-    looks = [] if camera.presence_only else _described_looks(matcher.method, camera, opened)
+    looks = [] if camera.presence_only else _described_looks(matcher, camera, opened)
     with transaction.atomic():
         tracks, positions = {track.id: track for track in locked_tracks(make_tracks(camera, opened))}, []
         for received in opened.events:
@@ -70,22 +71,23 @@ def _record(matcher: Matcher, camera: Camera, opened: Opened) -> tuple[Receipt, 
     return opened.receipt(), [*tracks.values(), *matcher.revisit()]
 
 
-def _described_looks(method: Method, camera: Camera, opened: Opened) -> list[Look]:
+def _described_looks(matcher: Matcher, camera: Camera, opened: Opened) -> list[Look]:
     """Done before any row is locked, since this is the slow part."""
     looks, now = [], timezone.now()
     for received in opened.events:
         fresh = (now - received.at).total_seconds() < 3600  # under the least that a site may keep looks for
         if isinstance(received.event, LookTaken) and (fresh or now - received.at < Site.get().look_life):
             try:
-                looks.append(_described(method, camera, received, received.event))
+                looks.append(_described(matcher, camera, received, received.event))
             except BadMessage as error:
                 opened.refuse(received, str(error))
     return looks
 
 
-def _described(method: Method, camera: Camera, received: Received, event: LookTaken) -> Look:
-    look = event.look.unpack()
-    descriptor, small = method.describe(look), thinned(look)
+def _described(matcher: Matcher, camera: Camera, received: Received, event: LookTaken) -> Look:
+    """The look is stored as the camera gave it, so that a later correction replaces this one."""
+    look, method = event.look.unpack(), matcher.method
+    descriptor, small = method.describe(matcher.calibration.corrected(look, camera.pk)), thinned(look)
     if descriptor is not None and not np.isfinite(descriptor).all():
         descriptor = None
     picture = silhouette(small)
@@ -103,6 +105,7 @@ def _described(method: Method, camera: Camera, received: Received, event: LookTa
         side=side_shown(small, event.velocity).value,
         moving=math.hypot(*event.velocity) > WALKING_M_S,
         in_company=look.quality.merged,
+        crown=(crown := crown_of(look)) and msgspec.msgpack.encode(crown),
         version=method.version,
         descriptor=None if descriptor is None else to_blob(descriptor),
         enrols=descriptor is not None and method.can_enrol(descriptor) and not look.quality.merged,

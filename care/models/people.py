@@ -69,11 +69,13 @@ class Template(models.Model):
 
     resident = models.ForeignKey(Resident, models.CASCADE, related_name="templates")
     source = models.OneToOneField("Track", models.SET_NULL, null=True, related_name="enrolment")
+    camera = models.ForeignKey("Camera", models.SET_NULL, null=True, related_name="+")  # null if from a recording
     learned = models.BooleanField(default=False)  # added by the system, not by a manager
     created_at = models.DateTimeField(auto_now_add=True)
     views = models.JSONField(default=dict)  # how many of the looks show each "posture side"
     height_m = models.FloatField(null=True)  # if they stood
     looks = models.BinaryField()  # a MessagePack list of packed looks, without colour
+    crowns = models.BinaryField(null=True)  # likewise of their crowns, once a worker has described them
 
     def __str__(self) -> str:
         return f"template {self.pk}"
@@ -84,6 +86,7 @@ class Description(models.Model):
 
     template = models.ForeignKey(Template, models.CASCADE, related_name="descriptions")
     version = models.CharField(max_length=60)
+    calibration = models.CharField(max_length=16, blank=True, default="", db_default="")  # the stamp of its camera's
     rows = models.PositiveIntegerField()  # 0 if the method can use none of the looks
     descriptors = models.BinaryField()
 

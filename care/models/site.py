@@ -62,13 +62,14 @@ class Site(models.Model):
     heartbeat_at = models.DateTimeField(null=True)  # when the outside heartbeat was last taken
     gallery_revision = models.UUIDField(default=uuid4)  # workers relearn the residents when it changes
     outfit_metric = models.BinaryField(null=True)  # adapted to this site; null for the shipped one
+    calibration = models.BinaryField(null=True)  # MessagePack of analysis.calibration.findings.Calibration
 
     def __str__(self) -> str:
         return "site"
 
     @classmethod
     def get(cls) -> "Site":
-        return cls.objects.defer("outfit_metric").get_or_create(pk=1)[0]
+        return cls.objects.defer("outfit_metric", "calibration").get_or_create(pk=1)[0]
 
     @classmethod
     def set(cls, **values: object) -> None:

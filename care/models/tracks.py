@@ -134,6 +134,7 @@ class Look(models.Model):
     side = models.CharField(max_length=10)
     moving = models.BooleanField()
     in_company = models.BooleanField()
+    crown = models.BinaryField(null=True)  # MessagePack of analysis.calibration.crowns.Crown
     version = models.CharField(max_length=60)
     descriptor = models.BinaryField(null=True)  # as in care.naming.blobs; null if the method cannot use the look
     enrols = models.BooleanField()  # fit for a resident's template

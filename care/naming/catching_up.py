@@ -1,7 +1,7 @@
-"""After a change of method or model, describe what is stored again: a little at a time, between live looks.
+"""After a change of method, model or calibration, describe what is stored again: bit by bit, between live looks.
 
 Enrolments come first, then the day's tracks from the newest, then the learned days. Each step is a transaction, so it
-carries on after any stop.
+carries on after any stop. A new calibration leaves the day's tracks as they are.
 """
 
 import time
@@ -10,11 +10,13 @@ import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 
+from analysis.calibration.findings import Calibration
 from analysis.default.method import DefaultMethod
 from analysis.default.upgrading import with_outfit
 from analysis.method import Descriptor, Method
 from capture.messages import decode_look
 from care import bulk, queue
+from care.cameras import calibration
 from care.models import Look, Site, Track
 from care.naming import gallery
 from care.naming.blobs import from_blob, to_blob
@@ -48,6 +50,10 @@ def _step(method: Method) -> bool:
         gallery.describe(method, learned)
         if not gallery.undescribed(method, learned=True).exists():
             Site.gallery_changed()
+    elif stale := gallery.miscalibrated(method).values_list("template", flat=True).first():
+        gallery.describe(method, stale)
+        if not gallery.miscalibrated(method).exists():
+            Site.gallery_changed()
     else:
         return False
     return True
@@ -60,7 +66,8 @@ def _old_tracks(method: Method) -> QuerySet[Track]:
 def _describe_track(method: Method, track: Track) -> None:
     """It keeps its name and its occupant. One whose looks have gone, as a visitor's soon do, leaves the register."""
     looks = list(Look.objects.filter(id__in=judged_looks(track.id)).defer("silhouette", "photo").order_by("sequence"))
-    descriptors = [_described(method, look) for look in looks]
+    known = calibration.stored()
+    descriptors = [_described(method, look, known, track.camera_id) for look in looks]
     row = Track.objects.filter(id=track.id)
     if all(each is None for each in descriptors):
         return leave_template_list(row)
@@ -74,11 +81,11 @@ def _describe_track(method: Method, track: Track) -> None:
     row.update(**entry, listed_in=this_transaction(), needs_judging=track.needs_judging or track.word_revision > 0)
 
 
-def _described(method: Method, stored: Look) -> Descriptor | None:
+def _described(method: Method, stored: Look, known: Calibration, camera: int | None) -> Descriptor | None:
     old = from_blob(stored.descriptor, 1)[0] if stored.descriptor else None
     if stored.version == method.version:
         return old
-    descriptor = method.describe(look := decode_look(bytes(stored.packed)).unpack())
+    descriptor = method.describe(look := known.corrected(decode_look(bytes(stored.packed)).unpack(), camera))
     if old is not None and isinstance(method, DefaultMethod):
         descriptor = with_outfit(look, descriptor, old, stored.version)
     return descriptor if descriptor is not None and np.isfinite(descriptor).all() else None

@@ -4,11 +4,13 @@ from collections import defaultdict
 
 import msgspec
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, Value, When
 
 from analysis.arrays import Floats
+from analysis.calibration.crowns import crown_of
 from analysis.method import Method, People, describe_all
 from capture.messages import decode_look
+from care.cameras import calibration
 from care.models import Description, Template
 from care.naming.blobs import from_blob, to_blob
 
@@ -40,14 +42,26 @@ def undescribed(method: Method, learned: bool = False) -> QuerySet[Template]:
     return described.exclude(descriptions__version=method.version).order_by("pk")
 
 
+def miscalibrated(method: Method) -> QuerySet[Description]:
+    """Those whose camera has been corrected since. They serve until they are replaced."""
+    known = calibration.stored()
+    cameras = {each.mount.camera for each in known.findings}
+    stamp = Case(*(When(template__camera=each, then=Value(known.stamp(each))) for each in cameras), default=Value(""))
+    return Description.objects.filter(version=method.version).exclude(calibration=stamp).order_by("template__learned")
+
+
 def describe(method: Method, pk: int) -> None:
     """Another worker may have just done so, or a manager erased it."""
-    template = Template.objects.filter(pk=pk)
-    if not (packed := template.exclude(descriptions__version=method.version).values_list("looks", flat=True).first()):
+    row, known = Template.objects.filter(pk=pk), calibration.stored()
+    if not (template := row.first()):
         return
-    looks = [decode_look(each).unpack() for each in msgspec.msgpack.decode(packed)]
-    descriptors = describe_all(method, looks, enrolling=True)
+    stamp, which = known.stamp(template.camera_id), {"template_id": pk, "version": method.version}
+    if Description.objects.filter(**which, calibration=stamp).exists():
+        return
+    looks = [decode_look(each).unpack() for each in msgspec.msgpack.decode(template.looks)]
+    corrected = [known.corrected(look, template.camera_id, enrolment=not template.learned) for look in looks]
+    descriptors = describe_all(method, corrected, enrolling=True)
     facts = {"rows": 0} if descriptors is None else {"rows": len(descriptors), "descriptors": to_blob(descriptors)}
     with transaction.atomic():
-        if template.only("pk").select_for_update(no_key=True):
-            Description.objects.get_or_create(template_id=pk, version=method.version, defaults=facts)
+        if row.update(crowns=msgspec.msgpack.encode([crown for look in looks if (crown := crown_of(look))])):
+            Description.objects.update_or_create(**which, defaults={**facts, "calibration": stamp})

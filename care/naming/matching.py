@@ -12,6 +12,7 @@ from analysis.exit_rule import Leaver, Roll
 from analysis.look import Posture
 from analysis.method import REVISIT_ROUNDS, Descriptors, Entry, Method
 from care import bulk
+from care.cameras import calibration
 from care.intake.events import locked_tracks
 from care.models import Resident, Site, Track
 from care.naming import catching_up, gallery
@@ -48,7 +49,7 @@ class Matcher:
         self.method = method
         self._revision: UUID | None = None
         self._waiting = False  # for the enrolments to be described again; until then it names nobody
-        self._behind = True  # something stored may be under another version
+        self._behind = True  # something stored may be under another version, or another calibration
         self._revisit: dict[Any, None] = {}  # the most pressing first
 
     def refresh(self) -> None:
@@ -61,6 +62,7 @@ class Matcher:
 
     def _load(self) -> None:
         use_site_metric(self.method)
+        self.calibration = calibration.stored()
         people = gallery.load_people(self.method)
         self._copy = RegisterCopy(self.method.register(*people or ({}, {})), self.method.version)
         self._looks = TrackLooks(self.method.version)  # Someone may have been erased.

@@ -14,6 +14,7 @@ import numpy as np
 from analysis import exit_rule, keeping
 from analysis.calibration import rule
 from analysis.calibration.findings import Calibration
+from analysis.default import layout
 from analysis.default.method import DefaultMethod
 from analysis.default.metric import adapted_to_site, shipped_metric
 from analysis.method import Descriptor, Descriptors, Entry, Passage, People, Verdict
@@ -200,7 +201,8 @@ class OfflineHome:
             verdict, looks = self._judging.verdicts[key], track.kept[: min(len(self._described[key]), rule.MOST_LOOKS)]
             taken[seen.camera] += 1
             if taken[seen.camera] <= rule.MOST_TRACKS:
-                sightings.append(rule.Sighting(seen.camera, crowns(looks), verdict.person, verdict.claim.occupant))
+                who, outfit = (verdict.person, verdict.claim.occupant), layout.outfits(self._judging.entries[key].template)[0]
+                sightings.append(rule.Sighting(seen.camera, crowns(looks), *who, outfit))
         for person, templates in self._enrolled.items():
             sightings += [rule.Sighting(None, crowns(each.looks), person, enrolment=True) for each in templates]
         before, self.calibration = self.calibration, rule.recalibrated(self.calibration, sightings, now_s)

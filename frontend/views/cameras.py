@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from care.cameras.calibration import disagreeing
 from care.cameras.configuration import colour_pictures, set_colour_pictures
 from care.models import Track
 from care.naming.labels import labels
@@ -23,7 +24,7 @@ TEMPLATES_SHOWN = 36
 
 
 def camera_list(request: HttpRequest) -> HttpResponse:
-    return render(request, "cameras.html")
+    return render(request, "cameras.html", {"disagreeing": disagreeing()})
 
 
 def camera_page(request: HttpRequest, pk: int) -> HttpResponse:
