@@ -4,6 +4,7 @@ import argparse
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +18,11 @@ from evaluation.replay.seen import Seen
 from evaluation.replay.watching import enrol
 from evaluation.witness import Filmed, witness
 from simulation.site.site import FIRST_MIDNIGHT, SimulatedSite
+from simulation.world.sensor import Sensor
 from simulation.world.stage import Shot
 
 ENROLLING = "the enrolling camera"
+FIGURES = "time_named", "time_named_wrongly"
 
 
 class Fault(NamedTuple):
@@ -42,11 +45,11 @@ class Faulty:
     """In place of a film, so that each is rendered only once."""
 
     sound: Sequence[Shot]
-    sensor: Any
+    sensor: Sensor
     fault: Fault
 
     def shots(self) -> Iterator[Shot]:
-        scale, floor_error = self.fault[1:]
+        _, scale, floor_error = self.fault
         for shot in self.sound:
             floor = floor_error and replace(self.sensor, floor_error=floor_error).measured_floor(shot.view.floor)
             depth_mm = np.rint(shot.frame.depth_mm * scale).astype(np.uint16)
@@ -54,11 +57,10 @@ class Faulty:
 
 
 def sources(source: Any, camera: str) -> dict[str, Filmed]:
-    """Under each fault that this camera has."""
+    """Sound, and with each fault of this camera."""
     film = source.film()
-    shots = list(film.shots())
-    faulty: dict[str, Any] = {n: Faulty(shots, film.stage.sensor, f) for n, f in FAULTS.items() if f.camera in ("", camera)}
-    return {name: Filmed(lambda each=each: each) for name, each in faulty.items()}  # type: ignore[misc]
+    faulty: Any = partial(Faulty, list(film.shots()), film.stage.sensor)
+    return {name: Filmed(partial(faulty, fault)) for name, fault in FAULTS.items() if fault.camera in ("", camera)}
 
 
 def uncalibrated(seen: Seen) -> Seen:
@@ -90,8 +92,6 @@ def measure(site: SimulatedSite) -> None:
         for each in (each for each in home.calibration.findings if each.words):
             print(f"    {each.mount.camera or ENROLLING}: {each.words}")
 
-
-FIGURES = "time_named", "time_named_wrongly"
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

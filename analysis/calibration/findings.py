@@ -10,7 +10,10 @@ from analysis.geometry import Floor
 from analysis.look import Look
 
 MOVED_DEG, MOVED_M = 3.0, 0.1  # beyond any unsteadiness of the floor that a box finds
-MOST_EXCESS, MOST_SLOPE = 0.06, 0.07  # a working camera is never so far out, so the cause is not what would be corrected
+MOST_EXCESS, MOST_SLOPE = (
+    0.06,
+    0.07,
+)  # no working camera is so far out, so the cause is something else
 USUAL_CROWN_M = 1.5  # of walkers and wheelchairs together
 
 CameraKey = int | str | None  # None for recordings that people were enrolled from

@@ -37,7 +37,8 @@ def linked_by_outfit(mounts: Sequence[Sequence[Reading]]) -> list[Sequence[Readi
         if not (rest := [other for other in trusted if other != place]):
             break
         others = [each for other in rest for each in dressed[other]]
-        evidence = metric.slope * embedded[place] @ np.concatenate([embedded[other] for other in rest]).T + metric.offset
+        cosines = embedded[place] @ np.concatenate([embedded[other] for other in rest]).T
+        evidence = metric.slope * cosines + metric.offset
         matches = zip(dressed[place], evidence.argmax(1).tolist(), evidence.max(1).tolist(), strict=True)
         pairs = [(own, others[best]) for own, best, sureness in matches if sureness > SAME_OUTFIT]
         renamed = [own._replace(person=like.person, occupant=like.occupant) for own, like in pairs]

@@ -50,8 +50,11 @@ def recalibrated(before: Calibration, sightings: Iterable[Sighting], now_s: floa
     readings = [[_reading(finding, walk) for walk in walks[finding.mount]] for finding in levelled]
     seen = _compared(levelled, heights(linked_by_outfit(readings)), now_s)
     # Enrolments that are too few to be judged get no finding of their own, but they still say how tall people are.
-    few = [each for each in seen if each.mount.enrolments and each not in before.findings and each == before.finding(each.mount)]
-    findings = [each for each in seen if each not in few] + [each for each in before.findings if each.mount not in walks]
+    known = {each.mount for each in before.findings}
+    new = (each for each in seen if each.mount not in known)
+    few = [each for each in new if each.mount.enrolments and each == before.finding(each.mount)]
+    findings = [each for each in seen if each not in few]
+    findings += [each for each in before.findings if each.mount not in walks]
     majority = _majority([each for each in findings if now_s - each.measured_s < VOTES_FOR_S] + few)
     # One that was not measured now stays put, unless the majority used to be thought wrong. Small moves would add up.
     was = _middle(before.finding(each.mount) for each in majority)
@@ -67,10 +70,11 @@ def _by_mount(before: Calibration, sightings: Iterable[Sighting]) -> dict[Mount,
         mount = Mount(camera, crowns[0].focal_px, crowns[0].floor, enrolment)
         known = before.finding(mount).mount
         mount = next((each for each in walks if known is mount and mount.distance(each) < 1), known)
+        who, lit = (person, occupant if person is None else None), outfit is not None and outfit.any()
         for seated in (False, True):
             points = np.array([(c.across_m, c.up_m, c.ahead_m) for c in crowns if c.seated == seated])
             if len(points) >= LEAST_CROWNS and (not seated or np.hypot(*np.ptp(points[:, ::2], 0)) > WHEELED_M):
-                walks[mount].append(_Walk((person, occupant if person is None else None, seated), points, outfit if outfit is not None and outfit.any() else None))
+                walks[mount].append(_Walk((*who, seated), points, outfit if lit else None))
     return walks
 
 

@@ -55,8 +55,8 @@ def describe(method: Method, pk: int) -> None:
     row, known = Template.objects.filter(pk=pk), calibration.stored()
     if not (template := row.first()):
         return
-    stamp, which = known.stamp(template.camera_id), {"template_id": pk, "version": method.version}
-    if Description.objects.filter(**which, calibration=stamp).exists():
+    stamp = known.stamp(template.camera_id)
+    if Description.objects.filter(template=pk, version=method.version, calibration=stamp).exists():
         return
     looks = [decode_look(each).unpack() for each in msgspec.msgpack.decode(template.looks)]
     corrected = [known.corrected(look, template.camera_id, enrolment=not template.learned) for look in looks]
@@ -64,4 +64,6 @@ def describe(method: Method, pk: int) -> None:
     facts = {"rows": 0} if descriptors is None else {"rows": len(descriptors), "descriptors": to_blob(descriptors)}
     with transaction.atomic():
         if row.update(crowns=msgspec.msgpack.encode([crown for look in looks if (crown := crown_of(look))])):
-            Description.objects.update_or_create(**which, defaults={**facts, "calibration": stamp})
+            Description.objects.update_or_create(
+                {**facts, "calibration": stamp}, template_id=pk, version=method.version
+            )

@@ -165,4 +165,6 @@ def add_template(
     heads_m = [look.head[1] for look in map(decode_look, looks) if look.posture == Posture.STANDING]
     height_m = median(heads_m) + CROWN_ABOVE_HEAD_M if heads_m else None
     facts = {"views": Counter(views), "height_m": height_m, "looks": msgspec.msgpack.encode(looks)}
-    return resident.templates.create(source=source, camera_id=source and source.camera_id, learned=learned, **facts)
+    return resident.templates.create(
+        source=source, camera_id=source.camera_id if source else None, learned=learned, **facts
+    )

@@ -196,12 +196,12 @@ class OfflineHome:
         judging.move_to(register)
 
     def _calibrate(self, now_s: float) -> None:
-        sightings, taken = [], Counter[str]()
+        sightings, taken, entries = [], Counter[str](), self._judging.entries
         for key, (seen, track) in reversed(self._tracks.items()):
             verdict, looks = self._judging.verdicts[key], track.kept[: min(len(self._described[key]), rule.MOST_LOOKS)]
             taken[seen.camera] += 1
             if taken[seen.camera] <= rule.MOST_TRACKS:
-                who, outfit = (verdict.person, verdict.claim.occupant), layout.outfits(self._judging.entries[key].template)[0]
+                who, (outfit,) = (verdict.person, verdict.claim.occupant), layout.outfits(entries[key].template)
                 sightings.append(rule.Sighting(seen.camera, crowns(looks), *who, outfit))
         for person, templates in self._enrolled.items():
             sightings += [rule.Sighting(None, crowns(each.looks), person, enrolment=True) for each in templates]

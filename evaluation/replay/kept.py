@@ -22,7 +22,9 @@ class KeptLook(NamedTuple):
     def of(cls, look: Look) -> Self:
         return cls(PackedLook.of(replace(look, colour=None)), crown_of(look))
 
-    def descriptor(self, method: Method, calibration: Calibration, camera: CameraKey, as_given: Descriptor) -> Descriptor:
+    def descriptor(
+        self, method: Method, calibration: Calibration, camera: CameraKey, as_given: Descriptor
+    ) -> Descriptor:
         """Recordings are described ahead of their turn, before it is known what their camera will need."""
         if not calibration.stamp(camera):
             return as_given

@@ -36,7 +36,7 @@ def day(random, errors, enrolled_on="A", people=range(20)):
 
 def after(*days, before=None):
     calibration = before or Calibration()
-    for number, sightings in enumerate(days):
+    for number, sightings in enumerate(days, 10 if before else 0):
         calibration = recalibrated(calibration, sightings, NOW_S + number * HOUR_S)
     return calibration
 
@@ -141,7 +141,7 @@ def test_wheelchairs_and_unnamed_occupants_count_but_four_people_are_too_few():
     random, errors = np.random.default_rng(0), {"A": NONE, "B": NONE, "C": Correction(1.03)}
 
     def wheeled(count):
-        walks = (walk(random, *each, height_m=1.3, seated=True) for c in errors for n in range(count) for each in [(c, n, errors[c])])
+        walks = (walk(random, c, n, errors[c], height_m=1.3, seated=True) for c in errors for n in range(count))
         return [each._replace(person=None, occupant=each.person) for each in walks]
 
     assert corrected(after(wheeled(12))) == near(C=1.03)
