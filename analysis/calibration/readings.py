@@ -18,7 +18,7 @@ SAME_OUTFIT = 3.0  # a log likelihood ratio
 
 class Reading(NamedTuple):
     person: int | None
-    occupant: int | None  # None if the person is known
+    occupant: int | None  # None if the person is known, or if it was too doubtful to join one
     seated: bool
     log_height: float
     outfit: Stripes | None
@@ -52,7 +52,7 @@ def heights(mounts: Sequence[Sequence[Reading]]) -> Floats:
     """(people, mounts): the log of each one's usual height there, or NaN. Only those whom two mounts have seen."""
     seen = defaultdict[Hashable, defaultdict[int, list[float]]](lambda: defaultdict(list))
     for column, readings in enumerate(mounts):
-        for each in readings:
+        for each in (each for each in readings if (each.person, each.occupant) != (None, None)):
             seen[each.person, each.occupant, each.seated][column].append(each.log_height)
     shared = [each for each in seen.values() if len(each) > 1]
     table = np.full((len(shared), len(mounts)), np.nan)

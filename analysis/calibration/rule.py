@@ -65,7 +65,7 @@ def recalibrated(before: Calibration, sightings: Iterable[Sighting], now_s: floa
 def _by_mount(before: Calibration, sightings: Iterable[Sighting]) -> dict[Mount, list[_Walk]]:
     walks = defaultdict[Mount, list[_Walk]](list)
     for camera, crowns, person, occupant, outfit, enrolment in sightings:
-        if not crowns or (person is None and occupant is None):
+        if not crowns:
             continue
         mount = Mount(camera, crowns[0].focal_px, crowns[0].floor, enrolment)
         known = before.finding(mount).mount
