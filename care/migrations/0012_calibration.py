@@ -11,7 +11,7 @@ SET CONSTRAINTS ALL IMMEDIATE;
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("care", "0010_erasures"),
+        ("care", "0011_door_names"),
     ]
 
     operations = [
