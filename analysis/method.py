@@ -27,6 +27,7 @@ class Word:
     denied: Sequence[int] = ()
     visitor: bool = False
     on_all: bool = False  # it holds for every track of the same occupant, whatever they were called before
+    queried: bool = False  # the body contradicts it, so it gives a name but teaches nothing
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from care.doors import arrivals, rulings
 from care.models import Camera, Site, Track
 from care.naming.labels import label, resident_names
 from care.records import retention
+from care.residents import guests
 
 if TYPE_CHECKING:
     from care.naming.matching import Matcher
@@ -108,7 +109,15 @@ def _in_doubt(arrival: Track, roll: Roll) -> list[int]:
 
 
 @shared_task
+def ask() -> None:
+    from care.naming import asking
+
+    asking.ask(_matcher())
+
+
+@shared_task
 def clean_up() -> None:
+    guests.end_consents()
     _matcher().refresh()
     retention.clean_up(_matcher().needs)
 

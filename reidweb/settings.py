@@ -125,6 +125,7 @@ CELERY_DB_REUSE_MAX = 100_000  # or Celery reconnects for every task
 CELERY_BEAT_SCHEDULE = {
     "pulse": {"task": "care.tasks.pulse", "schedule": 5, "options": {"expires": 15}},
     "clean_up": {"task": "care.tasks.clean_up", "schedule": 60, "options": {"expires": 60}},
+    "ask": {"task": "care.tasks.ask", "schedule": 60, "options": {"expires": 60}},
     "learn": {"task": "care.tasks.learn", "schedule": 3600, "options": {"expires": 3600}},
 }
 

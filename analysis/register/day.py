@@ -8,7 +8,7 @@ from analysis.method import Claim, Entry
 from analysis.register.naming import Naming
 from analysis.register.occupants import Occupant, Occupants
 from analysis.register.people import Enrolled
-from analysis.register.tracks import Overlaps, Timeline, Track
+from analysis.register.tracks import Label, Overlaps, Timeline, Track
 
 LOOSE_TRACKS = 50  # of those with no occupant, only the latest are compared with anything
 
@@ -28,6 +28,15 @@ class Day:
 
     def occupant_of(self, track: Track) -> Occupant | None:
         return self.occupants.by_id.get(track.claim.occupant or 0)
+
+    def label(self, occupant: Occupant) -> Label:
+        person = self.by_word_alone(occupant)
+        return self.naming.label(occupant) if person is None else (person, True)
+
+    def by_word_alone(self, occupant: Occupant | None) -> int | None:
+        """Someone who is not enrolled has a name only from a carer, for as long as they wear these clothes."""
+        person = occupant.called if occupant and occupant.marked else None
+        return None if person in self.enrolled.places else person
 
     def rivals(self, track: Track, person: int | None) -> list[Track]:
         """The tracks that claim this person, and cannot be of the same person as this one."""

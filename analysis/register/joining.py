@@ -66,5 +66,5 @@ def _one_person(facts: Any, row: int) -> Mask:
 def _contradicts(day: Day, word: Word, occupant: Occupant) -> bool:
     if word == Word():
         return False
-    person, named = day.naming.label(occupant)
+    person, named = day.label(occupant)
     return person in word.denied or (named and (word.visitor or word.confirmed not in (None, person)))

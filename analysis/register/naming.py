@@ -74,7 +74,8 @@ class Naming:
         best = facts["best"] = int(chances[:-1].argmax())
         unrivalled = odds_of(chances, best) * weights.unrivalled[best] / max(weights.people[best], 1e-300)
         facts["odds"] = WORD_ODDS if odds_of(chances, best) > WORD_ODDS / 10 else min(unrivalled, MOST_ODDS)
-        occupants.with_best[row] = across_days(np.array([belief, self._enrolled.known[best]]))
+        today = [] if any(word.queried for word in occupant.words) else [belief]
+        occupants.with_best[row] = across_days(np.array([*today, self._enrolled.known[best]]))
 
         # Less than a doubling changes no name that was not already at the threshold.
         if before["best"] == best and 0.5 < (1 + facts["odds"]) / (1 + before["odds"]) < 2:

@@ -43,6 +43,14 @@ class Occupant:
     def words(self) -> list[Word]:
         return [track.word for track in self.marked.values()]
 
+    @property
+    def called(self) -> int | None:
+        """Whom carers have said that all its tracks are, if they agree."""
+        words = [word for word in self.words if word.on_all]
+        said = {word.confirmed for word in words if word.confirmed is not None}
+        disputed = len(said) != 1 or any(word.visitor or said.intersection(word.denied) for word in words)
+        return None if disputed else said.pop()
+
 
 class Occupants:
     """A row that is not `used` is all zeros."""

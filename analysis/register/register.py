@@ -8,6 +8,7 @@ from analysis.default.metric import Metric
 from analysis.exit_rule import QUIET_BELOW, Leaver, Roll
 from analysis.method import Claim, Descriptors, Entry, Passage, People, Verdict, Word
 from analysis.register import joining, verdicts
+from analysis.register.asking import Asking
 from analysis.register.day import LOOSE_TRACKS, Day
 from analysis.register.leavers import Leavers
 from analysis.register.likeness import Likeness, most_similar_tracks
@@ -96,6 +97,11 @@ class DefaultRegister:
         day, track = self._day, self._day.read(Entry(None, layout.template(descriptors)), Claim())
         likeness = Likeness.of(track, day.occupants.beliefs, day.occupants.outfits)
         return most_similar_tracks(track, likeness, day.occupants, day.loose, day.metric, most)
+
+    def asking(self, roll: Roll) -> Asking:
+        """It holds until the register next changes."""
+        self._settle()
+        return Asking(self._day, roll)
 
     def _settle(self) -> None:
         self._day.naming.unwatched = self.unwatched

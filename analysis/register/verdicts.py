@@ -20,6 +20,22 @@ TEACHING_ODDS, TEACHING_LOOKS = 300, 5  # stricter than for a name, since a wron
 
 def verdict(day: Day, track: Track, chances: Floats, weights: Weights, colours: float) -> Verdict:
     """`colours` is what its outfit said for its occupant. The track's claim is brought up to date."""
+    found, person, word = (
+        _by_body(day, track, chances, weights, colours),
+        day.by_word_alone(day.occupant_of(track)),
+        track.word,
+    )
+    if person is None or person in word.denied or word.visitor or word.confirmed not in (None, person):
+        return found
+    if any(each.claim.named for each in day.rivals(track, person)):
+        return found
+    day.reclaim(
+        track, replace(track.claim, person=person, log_odds=(score := round(math.log(PROBABLY), 2)), named=True)
+    )
+    return Verdict([(person, score), *found.ranking], Certainty.PROBABLY, {"linked": score}, track.claim)
+
+
+def _by_body(day: Day, track: Track, chances: Floats, weights: Weights, colours: float) -> Verdict:
     ids, said, chances = day.enrolled.ids, track.word.confirmed, day.naming.heeding(track.word, chances)
     if not ids:
         return Verdict(claim=track.claim)
@@ -38,7 +54,7 @@ def verdict(day: Day, track: Track, chances: Floats, weights: Weights, colours: 
     others = float(scores[best]) - shape - colours
     evidence = {"shape": shape, "outfit": colours, "linked": max(others, 0), "building": min(others, 0)}
     evidence["building"], scores[best] = evidence["building"] - math.log(elsewhere), scores[best] - math.log(elsewhere)
-    fit = named and not track.merged and track.looks >= TEACHING_LOOKS
+    fit = named and not track.merged and track.looks >= TEACHING_LOOKS and not _queried(day, track)
     return Verdict(
         ranked(ids, scores),
         Certainty.PROBABLY if named else Certainty.MIGHT_BE if shown >= MIGHT_BE else Certainty.UNIDENTIFIED,
@@ -57,12 +73,17 @@ def affected(day: Day, track: Track, before: Claim) -> list[Track]:
         found += [each for each in day.rivals(track, person) if each.claim.named or weaker]
     touched, day.touched = day.touched, {}
     for occupant in (each for each in touched if each.tracks):
-        if (label := day.naming.label(occupant)) != occupant.label:
+        if (label := day.label(occupant)) != occupant.label:
             occupant.label, row = label, occupant.row
             loose = [each for each in day.loose[-LOOSE_TRACKS:] if each.label != label]
             found += [each for each in reversed(occupant.tracks) if each.label != label]
             found += Likeness.resembling(loose, day.occupants.beliefs[row], day.occupants.outfits[row], day.metric)
     return [each for each in dict.fromkeys(found) if each is not track]
+
+
+def _queried(day: Day, track: Track) -> bool:
+    occupant = day.occupant_of(track)
+    return any(word.queried for word in (occupant.words if occupant else [track.word]))
 
 
 def _fits_enrolment(day: Day, track: Track, place: int) -> bool:

@@ -10,6 +10,7 @@ from analysis.errors import UserError
 from care import push
 from care.doors.returns import CLEAR_OF_DOOR
 from care.models import Alert, Passage, Track, User
+from care.naming import answers
 from care.records import audit
 from care.records.places import GARDEN
 
@@ -97,6 +98,7 @@ def _named_alike(leaver: Track) -> Q:
     trusted = Q(camera=None, confirmed_by__isnull=False)
     if leaver.occupant is not None:
         trusted |= Q(occupant=leaver.occupant)
-    if not (leaver.confirmed_by_id or leaver.occupant in occupants):
+    on_trial = answers.on_trial().filter(resident=leaver.resident_id).exists()  # Then every such name is from one tap.
+    if not (leaver.confirmed_by_id or leaver.occupant in occupants or on_trial):
         trusted |= Q(confirmed_by=None) & ~Q(occupant__in=occupants)
     return Q(resident=leaver.resident_id) & trusted

@@ -47,7 +47,9 @@ def _before_moving_in(lately: datetime) -> list[Absence]:
         return []
     signs = [
         *_seen_indoors(lately).filter(resident__in=added).values_list("resident").annotate(at=Min("seen_at")),
-        *Template.objects.filter(resident__in=added).values_list("resident").annotate(at=Min("created_at")),
+        *Template.objects.filter(resident__in=added, answer=None)
+        .values_list("resident")
+        .annotate(at=Min("created_at")),
         *((id, at + MOVES_IN_WITHIN) for id, at in added.items() if at and at + MOVES_IN_WITHIN < timezone.now()),
     ]
     until_s = dict.fromkeys(added, math.inf)
@@ -57,7 +59,10 @@ def _before_moving_in(lately: datetime) -> list[Absence]:
 
 
 def _seen_indoors(lately: datetime) -> QuerySet[Track]:
-    """Being brought back, or recorded as back, makes a confirmed sighting too. One that went out shows nobody in."""
+    """Being brought back, or recorded as back, makes a confirmed sighting too. One that went out shows nobody in.
+
+    Nor does a name for a whole occupant, from a picture: if it were wrong, their own arrival would vouch for them.
+    """
     left = Passage.objects.filter(track=OuterRef("pk"), way=Passage.Way.OUT, garden=False)
     confirmed = Track.objects.filter(~Exists(left), certainty=Track.Certainty.CONFIRMED, started_at__gt=lately)
-    return confirmed.filter(resident__staff=False)
+    return confirmed.filter(resident__staff=False, word_on_all=False)

@@ -6,12 +6,14 @@ from care.models.doors import Lingering, Opening, Passage
 from care.models.erasures import Erasure
 from care.models.outings import Outing
 from care.models.people import Description, Resident, Template, Upload
+from care.models.questions import Answer, Question
 from care.models.site import Hold, Site
 from care.models.submissions import Submission
 from care.models.tracks import Look, Position, Track
 
 __all__ = [
     "Alert",
+    "Answer",
     "ApiToken",
     "AuditEntry",
     "Boot",
@@ -30,6 +32,7 @@ __all__ = [
     "Outing",
     "Passage",
     "Position",
+    "Question",
     "Resident",
     "Site",
     "Submission",

@@ -12,17 +12,25 @@ class PeopleManager(models.Manager["Resident"]):
 
 
 class Resident(models.Model):
-    """Anyone who can be enrolled, so also a member of staff."""
+    """Anyone who can be enrolled, so also a member of staff. A guest is kept as one of the staff."""
 
     class Basis(models.TextChoices):
         CONSENT = "consent", "Their own consent"
         ATTORNEY = "attorney", "Consent of an attorney or deputy"
         BEST_INTERESTS = "best_interests", "A recorded best-interests decision"
 
+    class Guest(models.TextChoices):
+        VISITOR = "visitor", "Regular visitor"
+        AGENCY = "agency", "Agency staff"
+
     name = models.CharField(max_length=120)
     room = models.CharField("bedroom", max_length=40, blank=True)
     staff = models.BooleanField(
         "member of staff", default=False, help_text="They raise no exit alert, and no history is kept of them."
+    )
+    guest = models.CharField("they are", max_length=10, choices=Guest, blank=True, default="", db_default="")
+    ends_on = models.DateField(
+        "end date", null=True, blank=True, help_text="After this day their measurements are erased."
     )
     simulated = models.BooleanField(default=False)
     may_leave_alone = models.BooleanField(default=False, help_text="No alert if it can only be them who left.")
@@ -57,7 +65,15 @@ class Resident(models.Model):
 
     @property
     def has_authority(self) -> bool:
-        return bool(self.basis and self.given_by and self.review_on)
+        return bool(self.basis and self.given_by and self.review_on) and not self.ended
+
+    @property
+    def ended(self) -> bool:
+        return bool(self.ends_on and self.ends_on < timezone.localdate())
+
+    @property
+    def role(self) -> str:
+        return self.get_guest_display() or ("Staff" if self.staff else "Resident")
 
     @property
     def snoozed(self) -> bool:
@@ -70,6 +86,7 @@ class Template(models.Model):
     resident = models.ForeignKey(Resident, models.CASCADE, related_name="templates")
     source = models.OneToOneField("Track", models.SET_NULL, null=True, related_name="enrolment")
     camera = models.ForeignKey("Camera", models.SET_NULL, null=True, related_name="+")  # null if from a recording
+    answer = models.ForeignKey("Answer", models.CASCADE, null=True, related_name="templates")  # if a carer's made it
     learned = models.BooleanField(default=False)  # added by the system, not by a manager
     created_at = models.DateTimeField(auto_now_add=True)
     views = models.JSONField(default=dict)  # how many of the looks show each "posture side"

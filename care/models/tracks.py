@@ -54,6 +54,7 @@ class Track(models.Model):
     denied = models.JSONField(default=list)  # the ids of residents whom it is not
     visitor = models.BooleanField(default=False)
     word_on_all = models.BooleanField(default=False, db_default=False)  # it holds for its whole occupant
+    queried = models.BooleanField(default=False, db_default=False)  # the body contradicts it
     undo = models.JSONField(null=True)  # these fields, before the latest word
     word_revision = models.PositiveIntegerField(default=0, db_default=0)  # so that an old page can be told
     needs_judging = models.BooleanField(default=False)

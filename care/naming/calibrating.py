@@ -18,7 +18,8 @@ from care.naming.blobs import from_blob
 
 _CROWN, _CROWNS = msgspec.msgpack.Decoder(Crown), msgspec.msgpack.Decoder(list[Crown])
 TRACKS = f"""
-SELECT camera_id, resident_id, occupant, template,
+WITH queried AS (SELECT occupant FROM care_track WHERE listed_in IS NOT NULL AND queried)
+SELECT camera_id, CASE WHEN occupant IN (TABLE queried) THEN NULL ELSE resident_id END, occupant, template,
     ARRAY(SELECT crown FROM care_look WHERE track_id = tracks.id ORDER BY sequence LIMIT {MOST_LOOKS})
 FROM (
     SELECT id, camera_id, resident_id, occupant, template, started_at,

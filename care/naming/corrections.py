@@ -1,4 +1,4 @@
-"""A carer's word on a sighting. It takes back whatever was learned from the old name, but never an enrolment.
+"""A carer's word on a sighting. It takes back whatever the old name taught, but never a manager's enrolment.
 
 A word that contradicts the name of its occupant splits that one track off, unless it is said `on_all` of them.
 """
@@ -13,14 +13,26 @@ from django.utils import timezone
 from analysis.errors import UserError
 from care import push, queue
 from care.models import Resident, Site, Template, Track, User
+from care.naming import answers
 from care.records import audit
 
-WORD = ("certainty", "resident_id", "confirmed_by_id", "denied", "visitor", "word_on_all", "ranking", "hidden")
+WORD = (
+    "certainty",
+    "resident_id",
+    "confirmed_by_id",
+    "denied",
+    "visitor",
+    "word_on_all",
+    "queried",
+    "ranking",
+    "hidden",
+)
 SAID_BY = "said_by"  # in `Track.undo`, beside those fields
 
 
-def confirm(track: Track, resident: Resident, by: User, on_all: bool = False) -> None:
+def confirm(track: Track, resident: Resident, by: User, on_all: bool = False, queried: bool = False) -> None:
     with _saying(track, by, on_all) as track:
+        track.queried = queried or (track.queried and track.resident_id == resident.pk)
         track.resident, track.certainty, track.confirmed_by = resident, Track.Certainty.CONFIRMED, by
         track.denied = [id for id in track.denied if id != resident.pk]
         track.visitor, track.hidden = False, resident.staff
@@ -46,10 +58,11 @@ def call_visitor(track: Track, by: User, on_all: bool = False) -> None:
 
 def undo(track: Track, by: User) -> None:
     """Takes back the latest word. A carer's own sighting goes with the word that made it."""
-    with _changing(track) as track:
+    with _changing(track, by) as track:
         if not track.undo:
             raise UserError("There is nothing to undo on this sighting.")
         _note(by, f"Undid the last word on sighting {track}", track.resident_id)
+        track.queried = False  # An earlier version's word says nothing of it.
         vars(track).update({field: track.undo[field] for field in WORD if field in track.undo}, undo=None)
         if named := Resident.objects.filter(pk=track.resident_id or 0).first():
             track.hidden = named.staff
@@ -57,9 +70,9 @@ def undo(track: Track, by: User) -> None:
             _unname(track)
 
 
-def retract(track: Track, resident: Resident) -> None:
+def retract(track: Track, resident: Resident, by: User) -> None:
     """Takes back the name that a sighting had from an enrolment, and says nothing in its place."""
-    with _changing(track) as track:
+    with _changing(track, by) as track:
         if track.resident_id == resident.pk:
             _unname(track)
         track.undo = None
@@ -104,12 +117,12 @@ def _note(by: User, action: str, resident_id: int | None) -> None:
 
 def _unname(track: Track) -> None:
     track.resident, track.certainty, track.confirmed_by = None, Track.Certainty.UNIDENTIFIED, None
-    track.hidden = False
+    track.hidden = track.queried = False
 
 
 @contextmanager
 def _saying(track: Track, by: User, on_all: bool) -> Iterator[Track]:
-    with _changing(track) as track:
+    with _changing(track, by) as track:
         before, track.word_on_all = _word(track), on_all
         yield track
         if _word(track) != before:
@@ -117,7 +130,7 @@ def _saying(track: Track, by: User, on_all: bool) -> Iterator[Track]:
 
 
 @contextmanager
-def _changing(track: Track) -> Iterator[Track]:
+def _changing(track: Track, by: User) -> Iterator[Track]:
     """A worker then judges it again, and the tracks that were named through it."""
     with transaction.atomic():
         track = Track.objects.light().select_for_update(no_key=True).get(pk=track.pk)
@@ -126,6 +139,7 @@ def _changing(track: Track) -> Iterator[Track]:
         track.word_revision += _word(track) != before
         track.needs_judging, track.teaches = True, False
         track.save()
+        answers.after_word(track, by)
         if Template.objects.filter(source=track, learned=True).exclude(resident=track.resident_id).delete()[0]:
             Site.set(outfit_metric=None)
             Site.gallery_changed()

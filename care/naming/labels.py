@@ -31,7 +31,7 @@ def label(track: Track, names: Names) -> str:
     if track.visitor:
         return "Confirmed visitor"
     if track.hidden and not track.blanked:
-        return f"{track.get_certainty_display()} staff"
+        return f"{track.get_certainty_display()} staff or a regular visitor"
     named = [names[id] for id in candidates(track) if id in names]
     return f"{track.get_certainty_display()} {' or '.join(named)}" if named else "Unidentified"
 

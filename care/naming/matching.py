@@ -11,11 +11,14 @@ from analysis.certainty import Certainty
 from analysis.exit_rule import Leaver, Roll
 from analysis.look import Posture
 from analysis.method import REVISIT_ROUNDS, Descriptors, Entry, Method
+from analysis.register.asking import Asking
+from analysis.register.on_trial import open_register
+from analysis.register.register import DefaultRegister
 from care import bulk
 from care.cameras import calibration
 from care.intake.events import locked_tracks
 from care.models import Resident, Site, Track
-from care.naming import catching_up, gallery
+from care.naming import answers, catching_up, gallery
 from care.naming.blobs import from_blob, to_blob
 from care.naming.outfit_metric import use_site_metric
 from care.naming.register_copy import RegisterCopy, keep_claim, this_transaction
@@ -63,8 +66,12 @@ class Matcher:
     def _load(self) -> None:
         use_site_metric(self.method)
         self.calibration = calibration.stored()
-        people = gallery.load_people(self.method)
-        self._copy = RegisterCopy(self.method.register(*people or ({}, {})), self.method.version)
+        on_trial = answers.on_trial().values_list("resident", flat=True)
+        # Read before and after, so that no change meanwhile can have a door trust one.
+        trials, people = set(on_trial.all()), gallery.load_people(self.method)
+        residents = list(Resident.objects.filter(staff=False).values_list("pk", flat=True))
+        register = open_register(self.method, *people or ({}, {}), trials.union(on_trial.all()), residents)
+        self._copy = RegisterCopy(register, self.method.version)
         self._looks = TrackLooks(self.method.version)  # Someone may have been erased.
         self._staff = set(Resident.objects.filter(staff=True).values_list("pk", flat=True))
         if self._waiting and people:  # Those seen meanwhile were compared with nobody.
@@ -110,6 +117,11 @@ class Matcher:
     def in_doubt(self, arrival: Track, roll: Roll) -> list[int]:
         """The residents whom no camera can rule out, and who may have just come in with this track."""
         return self._copy.register.in_doubt(arrival.id, roll)
+
+    def asking(self, roll: Roll) -> Asking | None:
+        """None with a method that keeps no occupants, or while the enrolments are being described again."""
+        register = self._copy.register
+        return register.asking(roll) if isinstance(register, DefaultRegister) and not self._waiting else None
 
     def needs(self, track_id: UUID) -> bool:
         return self._copy.register.needs(track_id)

@@ -23,13 +23,13 @@ STAYS = timedelta(hours=12)  # nearly everyone who came in unseen has left again
 UNWATCHED_FOR = timedelta(minutes=30)  # enough for any number to have come in
 FIELDS = [
     *("camera_id", "room", "started_at", "seen_at", "listed_in", "template", "template_rows", "occupant", "claim"),
-    *("certainty", "resident_id", "denied", "visitor", "word_on_all"),
+    *("certainty", "resident_id", "denied", "visitor", "word_on_all", "queried"),
 ]
 
 
 def entry(track: Track, template: Template) -> Entry:
     confirmed = track.resident_id if track.certainty == Track.Certainty.CONFIRMED else None
-    word = Word(confirmed, tuple(track.denied), track.visitor, track.word_on_all)
+    word = Word(confirmed, tuple(track.denied), track.visitor, track.word_on_all, track.queried)
     times_s = track.started_at.timestamp(), track.seen_at.timestamp()
     return Entry(track.id, template, track.camera_id or 0, track.room, *times_s, word)
 

@@ -18,7 +18,8 @@ from analysis.pictures import silhouette, thinned
 from capture.messages import decode_look
 from care import push
 from care.intake.events import locked_tracks
-from care.models import Description, Look, Resident, Site, Template, Track, User
+from care.models import Answer, Description, Look, Resident, Site, Template, Track, User
+from care.naming import answers
 from care.naming.corrections import confirm, retract
 from care.naming.labels import candidates, resident_names
 from care.naming.rejudging import judge_later
@@ -28,6 +29,7 @@ from care.residents.readiness import Coverage, usable_enrolments, view_name
 MOST_LOOKS = 60
 CROWN_ABOVE_HEAD_M = 0.11
 NO_LOOKS = "No look can be measured yet. They must be alone and in full view: if you push their chair, step away."
+REPLACED = "A manager's enrolment has taken its place."
 EXPIRED = "The measurements of this sighting are no longer kept. Enrol them at a camera, or from a newer sighting."
 
 
@@ -42,15 +44,20 @@ class Draft:
 
 
 def draft(resident: Resident, tracks: Sequence[Track]) -> Draft:
-    unused = _usable(resident, tracks).exclude(track__enrolment__learned=False)
+    unused = _usable(resident, tracks).exclude(track__enrolment__in=_by_managers())
     views = Counter(view_name(*view) for view in unused.values_list("posture", "side"))
-    had = [Counter(each) for each in usable_enrolments().filter(resident=resident).values_list("views", flat=True)]
+    kept = usable_enrolments().filter(resident=resident).exclude(answer__in=answers.on_trial())
+    had = [Counter(each) for each in kept.values_list("views", flat=True)]
     why_none = "" if views else _why_none(tracks)
     return Draft(Coverage(resident, sum(had, views)), views.total(), _warnings(resident, tracks), why_none)
 
 
+def _by_managers() -> QuerySet[Template]:
+    return Template.objects.filter(learned=False, answer=None)
+
+
 def _why_none(tracks: Sequence[Track]) -> str:
-    if enrolled := Resident.objects.filter(templates__source__in=tracks, templates__learned=False).first():
+    if enrolled := Resident.objects.filter(templates__in=_by_managers().filter(source__in=tracks)).first():
         return f"{enrolled.name} is already enrolled from this sighting."
     return EXPIRED if tracks and all(map(expired, tracks)) else NO_LOOKS
 
@@ -88,7 +95,7 @@ def enrol(resident: Resident, tracks: Sequence[Track], by: User) -> None:
     """Saves the resident if they are new. A sighting that they are already enrolled from is passed over."""
     with transaction.atomic():
         tracks = locked_tracks(track.id for track in tracks)
-        used = dict(Template.objects.filter(source__in=tracks, learned=False).values_list("source", "resident"))
+        used = dict(_by_managers().filter(source__in=tracks).values_list("source", "resident"))
         if other := Resident.objects.filter(pk__in=used.values()).exclude(pk=resident.pk).first():
             raise UserError(f"{other.name} is enrolled from this sighting. If that is wrong, remove it first.")
         fresh = (track for track in tracks if track.id not in used)
@@ -96,6 +103,7 @@ def enrol(resident: Resident, tracks: Sequence[Track], by: User) -> None:
         if not usable and not used:
             raise UserError(_why_none(tracks))
         for track, looks in usable.items():
+            answers.take_back(Answer.objects.filter(templates__source=track), by, REPLACED)
             Template.objects.filter(source=track).delete()
             template_from(track, looks, resident)
             confirm(track, resident, by)
@@ -108,8 +116,10 @@ def remove(template: Template, by: User) -> None:
     """What was learned since goes too, since it may have been learned of the wrong person."""
     resident = template.resident
     with transaction.atomic():
-        if template.source:
-            retract(template.source, resident)
+        for track in {template.source, template.answer.track if template.answer else None}:
+            if track:
+                retract(track, resident, by)
+        Answer.objects.filter(pk=template.answer_id or 0).delete()  # Or it would enrol them again.
         resident.templates.filter(Q(pk=template.pk) | Q(learned=True)).delete()
         Site.set(outfit_metric=None)
         Site.gallery_changed()
@@ -141,9 +151,11 @@ def _usable(resident: Resident, tracks: Sequence[Track]) -> QuerySet[Look]:
     return looks.filter(posture=Posture.SEATED) if resident.cannot_walk else looks  # Whoever stands is the pusher.
 
 
-def template_from(track: Track, looks: Sequence[Look], resident: Resident, learned: bool = False) -> None:
+def template_from(
+    track: Track, looks: Sequence[Look], resident: Resident, learned: bool = False, answer: Answer | None = None
+) -> None:
     views = [view_name(look.posture, look.side) for look in looks]
-    template = add_template(resident, [bytes(look.packed) for look in looks], views, track, learned)
+    template = add_template(resident, [bytes(look.packed) for look in looks], views, track, learned, answer)
     if METHODS[settings.METHOD].enrols_colour:  # These descriptors saw the colour, which is gone from the looks.
         blobs = [look.descriptor or b"" for look in looks if look.version == looks[-1].version]
         described = {"version": looks[-1].version, "rows": len(blobs), "descriptors": b"".join(blobs)}
@@ -151,7 +163,12 @@ def template_from(track: Track, looks: Sequence[Look], resident: Resident, learn
 
 
 def add_template(
-    resident: Resident, looks: Sequence[bytes], views: Sequence[str], source: Track | None = None, learned: bool = False
+    resident: Resident,
+    looks: Sequence[bytes],
+    views: Sequence[str],
+    source: Track | None = None,
+    learned: bool = False,
+    answer: Answer | None = None,
 ) -> Template:
     if not resident.has_authority:
         raise UserError("Record the authority to hold their measurements first.")
@@ -159,6 +176,8 @@ def add_template(
         resident.save()
     elif not Resident.objects.filter(pk=resident.pk).exclude(basis="").select_for_update(no_key=True):
         raise UserError("The authority to hold their measurements has been withdrawn.")
+    if not (learned or answer):  # If that one answer was wrong, it would spoil this enrolment.
+        answers.take_back(answers.on_trial().filter(resident=resident), "the system", REPLACED)
     if not resident.templates.exists():  # Until now no camera could have seen them.
         Resident.objects.filter(pk=resident.pk).update(expected_since=timezone.now())
     Site.gallery_changed()
@@ -166,5 +185,5 @@ def add_template(
     height_m = median(heads_m) + CROWN_ABOVE_HEAD_M if heads_m else None
     facts = {"views": Counter(views), "height_m": height_m, "looks": msgspec.msgpack.encode(looks)}
     return resident.templates.create(
-        source=source, camera_id=source.camera_id if source else None, learned=learned, **facts
+        source=source, camera_id=source.camera_id if source else None, learned=learned, answer=answer, **facts
     )

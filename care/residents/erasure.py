@@ -16,7 +16,7 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from care import UserError, push, rewriting
-from care.models import Alert, Erasure, Resident, Site, Track, Upload
+from care.models import Alert, Erasure, Question, Resident, Site, Track, Upload
 from care.naming.labels import candidates
 from care.records import audit, traces
 from care.records.retention import forget_measurements
@@ -66,6 +66,7 @@ def _begin(resident: Resident, by: audit.Actor, everything: bool) -> None:
             audit.note(by, "Withdrew the authority, and erased the measurements", resident)
         Resident.objects.filter(pk=resident.pk).update(basis="", given_by="", review_on=None)
         resident.templates.all().delete()
+        resident.answers.all().delete()
         Upload.objects.filter(resident=resident).delete()
         _relearn()
     for step in islice(_steps(erasure), STEPS_AT_ONCE):
@@ -153,6 +154,7 @@ def _forget_likeness(erasure: Erasure, tracks: Tracks) -> None:
 
 
 def _relearn() -> None:
+    Question.objects.all().delete()  # They say who is like whom. A worker writes them afresh.
     Site.set(outfit_metric=None)  # It may have learned from them.
     Site.gallery_changed()
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from analysis.look import Posture
 from care.models import Resident, Template
+from care.naming import answers
 
 LOOKS_A_VIEW = 3
 VIEWS = {
@@ -36,6 +37,7 @@ class Coverage:
     resident: Resident
     views: Counter[str]
     disputed: bool = False  # a carer has said that a sighting they were enrolled from is someone else
+    on_trial: bool = False  # enrolled by one carer's answer
 
     @property
     def steps(self) -> list[Step]:
@@ -55,6 +57,8 @@ class Coverage:
             return "Not enrolled"
         if self.disputed:
             return "In doubt"
+        if self.on_trial:
+            return "On trial"
         ready = self.views.total() >= ENOUGH_LOOKS and sum(not step.done for step in self.steps) <= 1
         return "Ready" if ready else "Weak"
 
@@ -63,24 +67,29 @@ class Coverage:
         """Why exits fire for other people on their account. Empty if they do not."""
         resident = self.resident
         postures = [Posture.SEATED] if resident.cannot_walk else [Posture.STANDING, Posture.SEATED]
-        missing = [posture for posture in postures if not self.has(posture)]
+        missing = [posture for posture in postures if self.on_trial or not self.has(posture)]
         if resident.staff or resident.may_leave_alone or not missing:
             return ""
         who = "anyone" if len(missing) == 2 else f"anyone {'on foot' if missing[0] == 'standing' else 'seated'}"
         why = f"{resident.name} is not enrolled {' or '.join(missing)}"
+        why = f"only one carer has named {resident.name}" if self.on_trial else why
         return f"Doors alert for {who} who was not seen to come in, since {why}."
 
     @property
     def next_step(self) -> str:
         resident = self.resident
         if not resident.has_authority:
-            return "Record the authority."
+            return (
+                "Their consent has ended. If they agree again, tap Edit." if resident.guest else "Record the authority."
+            )
         if self.disputed:
             return "A carer says that they were enrolled from someone else. Tap Enrol, and check."
-        if resident.review_on and resident.review_on <= timezone.localdate():
+        if resident.review_on and resident.review_on <= timezone.localdate() and not resident.guest:
             return "Review the authority."
         if not self.views.total():
-            return "Enrol them at a camera."
+            return f"Enrol them at a camera{'' if resident.staff else ', or let a carer name them'}."
+        if self.on_trial:
+            return "Another carer will be asked who they are. Or enrol them at a camera."
         if self.opens_doors_to_alerts and not self.has(Posture.STANDING) and not resident.cannot_walk:
             return "Enrol them standing, or record that they cannot walk."
         lead = "One more view would help" if self.state == "Ready" else "Enrol again"
@@ -95,7 +104,7 @@ def usable_enrolments() -> QuerySet[Template]:
 def disputed_enrolments() -> QuerySet[Template]:
     """Those from a sighting that a carer has since said is of someone else."""
     agreed = Template.objects.filter(Q(source__resident=F("resident")) | Q(source__hidden=True, source__resident=None))
-    return Template.objects.filter(learned=False, source__isnull=False).exclude(pk__in=agreed.values("pk"))
+    return Template.objects.filter(learned=False, answer=None, source__isnull=False).exclude(pk__in=agreed.values("pk"))
 
 
 def coverages(residents: list[Resident]) -> list[Coverage]:
@@ -103,4 +112,5 @@ def coverages(residents: list[Resident]) -> list[Coverage]:
     for pk, counts in usable_enrolments().filter(resident__in=residents).values_list("resident", "views"):
         views[pk].update(counts)
     disputed = set(disputed_enrolments().values_list("resident", flat=True))
-    return [Coverage(resident, views[resident.pk], resident.pk in disputed) for resident in residents]
+    trials = set(answers.on_trial().values_list("resident", flat=True))
+    return [Coverage(each, views[each.pk], each.pk in disputed, each.pk in trials) for each in residents]

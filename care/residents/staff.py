@@ -10,6 +10,7 @@ from analysis.errors import UserError
 from care import push
 from care.intake.events import locked_tracks
 from care.models import Resident, Site, Track
+from care.naming import answers
 from care.naming.rejudging import judge_later
 from care.records import audit
 
@@ -23,11 +24,15 @@ def make_staff(resident: Resident, by: audit.Actor) -> None:
         raise UserError(f"{resident.name} has an open alert. Resolve it first.")
     if resident.outings.filter(ended_at=None).exists():
         raise UserError(f"{resident.name} is signed out. Sign them in first.")
+    with transaction.atomic():
+        answers.take_back(answers.on_trial().filter(resident=resident), by, "One answer cannot enrol staff.")
     _change(resident, True, by)
 
 
 def make_resident(member: Resident, by: audit.Actor) -> None:
     """They start as a new admission does."""
+    if member.guest:
+        raise UserError(f"{member.name} consented only as a guest. Erase them, and add them as a resident.")
     _change(member, False, by, added_at=timezone.now(), expected_since=timezone.now(), may_leave_alone=False)
 
 

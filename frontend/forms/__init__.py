@@ -37,4 +37,4 @@ class ResidentField(forms.ModelChoiceField):  # type: ignore[type-arg]
 
     def label_from_instance(self, resident: Any) -> str:
         self._names = resident_names() if self._names is None else self._names
-        return self._names.get(resident.pk, f"{resident.name} (staff)")
+        return self._names.get(resident.pk, f"{resident.name} ({resident.role.lower()})")

@@ -113,6 +113,8 @@ class EnrolFromSightingForm(AuthorityForm):
         chosen, name = self.cleaned_data.get("resident"), self.cleaned_data.get("name")
         if bool(chosen) == bool(name) and "name" not in self.errors:
             self.add_error("name", "Leave this empty, or choose “Someone new”." if name else "This is needed.")
+        if chosen and chosen.guest and (not chosen.has_authority or any(map(self.cleaned_data.get, AUTHORITY))):
+            raise forms.ValidationError(f"Only {chosen.name} can consent. Record that on their Edit page.")
         self.authority_needed = not (chosen and chosen.has_authority)
         return super().clean()
 

@@ -9,6 +9,7 @@ from care.alerts.notices import notices as alert_notices
 from care.cameras.status import camera_faults
 from care.doors import gardens
 from care.models import Site
+from care.naming import questions
 from care.naming.labels import labels, resident_names
 from care.records import audit
 from care.records.whereabouts import Whereabouts, by_room, whereabouts
@@ -34,7 +35,9 @@ def board(request: HttpRequest) -> HttpResponse:
     names, about = resident_names(), concerns(open_notices(request))
     cards = [Card(names.get(each.resident.pk, ""), each, about.get(each.resident.pk)) for each in whereabouts()]
     timers = alert_notices(gardens.timers().order_by("raised_at"))
-    return render(request, "board.html", {"cards": sorted(cards, key=lambda card: card.order), "timers": timers})
+    asked = questions.open_to(signed_in(request)).exists()
+    context = {"timers": timers, "asked": asked, "round_is_due": asked and questions.round_is_due()}
+    return render(request, "board.html", {"cards": sorted(cards, key=lambda card: card.order), **context})
 
 
 def rooms(request: HttpRequest) -> HttpResponse:

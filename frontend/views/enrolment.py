@@ -30,6 +30,8 @@ RECENT_SHOWN = 18
 def start(request: HttpRequest, pk: int) -> HttpResponse:
     resident = get_object_or_404(Resident, pk=pk)
     if not resident.has_authority:
+        if resident.guest:
+            return redirect("edit_resident", pk)
         form = AuthorityForm(posted(request), instance=resident)
         if not form.is_valid():
             intro = "Body measurements are biometric data. Record who allowed them to be kept."
@@ -103,7 +105,9 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
         enrolment.remove(template, signed_in(request))
         messages.success(request, "The enrolment is removed.")
         return redirect("enrol", resident.pk)
-    others = resident.templates.filter(learned=False).count() - 1
+    others = resident.templates.filter(learned=False).count() - (
+        template.answer.templates.count() if template.answer else 1
+    )
     losses = [
         f"The measurements of {audit.moment(template.created_at)} are deleted.",
         f"So is all that the cameras have learned of {resident.name} since.",

@@ -20,6 +20,7 @@ from care.residents.readiness import coverages
 from care.residents.resident_list import MAX_BYTES, Listed, read_resident_list
 from care.residents.subject_export import write_export
 from frontend.access import signed_in
+from frontend.forms.guests import GuestEditForm, GuestForm
 from frontend.forms.residents import EraseForm, ExportForm, ImportForm, NewResidentForm, ResidentForm
 from frontend.pages import confirmation_page, errors_shown, form_page, posted
 
@@ -43,8 +44,30 @@ def add(request: HttpRequest) -> HttpResponse:
     return redirect("enrol", resident.pk) if resident.has_authority else redirect("residents")
 
 
+def add_guest(request: HttpRequest) -> HttpResponse:
+    if not (form := GuestForm(posted(request))).is_valid():
+        intro = (
+            "Once enrolled, they can leave without an alert. They are not on the board, and no history is kept of them."
+        )
+        return form_page(request, "Add a regular visitor or agency staff", form, "Add", intro=intro)
+    audit.note(signed_in(request), "Added", guest := form.save(), f"{guest.role}. {form.consent_in_words()}")
+    return redirect("enrol", guest.pk)
+
+
+def _edit_guest(request: HttpRequest, guest: Resident) -> HttpResponse:
+    title, form = guest.name, GuestEditForm(posted(request), instance=guest)
+    if not form.is_valid():
+        links = [("export_resident", "Export all that is held"), ("erase_resident", "Withdraw or erase")]
+        intro = "" if guest.has_authority else "Their consent has ended. To enrol them again, record a new one."
+        return form_page(request, title, form, "Save", intro=intro, links=links, pk=guest.pk)
+    if changes := form.save_changes():
+        audit.note(signed_in(request), "Changed their details", guest, changes)
+    return redirect("residents")
+
+
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
-    resident = get_object_or_404(Resident, pk=pk)
+    if (resident := get_object_or_404(Resident, pk=pk)).guest:
+        return _edit_guest(request, resident)
     title, form = resident.name, ResidentForm(posted(request), request.FILES or None, instance=resident)
     if not form.is_valid():
         links = [
@@ -76,8 +99,9 @@ def make_resident(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         intro = "They go on the board, a history is kept of them from now, and doors alert if they leave alone."
         return form_page(request, f"Change {member.name} to a resident?", Form(), "Change to a resident", intro=intro)
-    staff.make_resident(member, signed_in(request))
-    messages.success(request, f"{member.name} is now a resident.")
+    with errors_shown(request):
+        staff.make_resident(member, signed_in(request))
+        messages.success(request, f"{member.name} is now a resident.")
     return redirect("residents")
 
 

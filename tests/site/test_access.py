@@ -26,7 +26,7 @@ PAGES = [
     (
         {"carer", "manager"},
         "rooms alerts alert act_on_alert desk history sighting correct track_picture look_picture "
-        "resident seen away snooze find sheet photograph is_back who_came_in garden_timer",
+        "resident seen away snooze find sheet photograph is_back who_came_in garden_timer questions answer",
     ),
     (
         {"installer", "manager"},
@@ -37,7 +37,7 @@ PAGES = [
     (
         {"manager"},
         "camera camera_colour history_csv residents add_resident import_residents edit_resident export_resident "
-        "make_staff make_resident enrolment_picture remove_enrolment "
+        "add_guest make_staff make_resident enrolment_picture remove_enrolment "
         "erase_resident enrol guide enrol_recording enrol_sighting this_is_me manage settings holds release_hold "
         "api_tokens revoke_api_token audit audit_csv users edit_user user_password",
     ),

@@ -35,13 +35,14 @@ from care.models import (
     Hold,
     Outing,
     Passage,
+    Question,
     Resident,
     Submission,
 )
 from care.naming import corrections
 from reidweb.urls import urlpatterns
 from tests.site.browsing import Page
-from tests.site.conftest import ADA, STRANGER, Box, resident, somebody
+from tests.site.conftest import ADA, STRANGER, Box, resident, sighting, somebody
 
 
 def zipped(names):
@@ -62,6 +63,7 @@ TYPED = {
     "until": "2026-01-02T10:00",
     "file": ("list.csv", b"Name\nNew Person\n"),
     "recording": ("walk.zip", zipped(["camera.json", "depth/1.png"])),
+    "ends_on": f"{timezone.localdate() + timedelta(days=90)}",
     "sighting_days": 3,
     "new_password1": "another long phrase",
     "new_password2": "another long phrase",
@@ -75,7 +77,15 @@ UNLINKED = """
     acknowledge alive api_call api_opening audit_csv authority desk enrolment_picture health_endpoint history_csv login
     look_picture notices photograph service_worker set_up track_picture way_out
 """
-ONE_OF_MANY = {"alert", "away", "correct", "flip_exit", "seen", "who_came_in"}  # buttons that differ in their value
+ONE_OF_MANY = {
+    "alert",
+    "answer",
+    "away",
+    "correct",
+    "flip_exit",
+    "seen",
+    "who_came_in",
+}  # buttons that differ in their value
 SEND_NOTHING = {"Show", "Export CSV", "Log in"}
 
 
@@ -99,6 +109,8 @@ def home(client, box, settings):
     bert = Resident.objects.create(name="Bert", snoozed_until=now + timedelta(minutes=9))
     cyril = Resident.objects.create(name="Cyril")
     resident("Sam", staff=True).save()
+    consent = {"basis": "consent", "given_by": "Vi", "review_on": (last_day := timezone.localdate() + timedelta(9))}
+    Resident.objects.create(name="Vi", staff=True, guest="visitor", ends_on=last_day, **consent)
     outings.sign_out(cyril, outings.Plan(now + timedelta(hours=2), "Jo", ""), manager, outings.stage(None))
     Outing.objects.update(asked_at=now)
 
@@ -112,6 +124,12 @@ def home(client, box, settings):
     garden.sees_leave(garden.sees(*STRANGER, ago_s=5), leaver=Leaver({bert.pk: 1}))
     announce()
     Alert.objects.filter(kind="exit").update(raised_at=F("at"))  # However slow this computer is, it was prompt.
+
+    for place, doubts in enumerate(({}, {each.pk: ["unlike", None] for each in (ada, bert, cyril)})):
+        unnamed = sighting(occupant=place + 1, ended=True)
+        Question.objects.create(
+            occupant=place + 1, place=place, track=unnamed, likeliest=[bert.pk] * place, doubts=doubts
+        )
 
     Channel.objects.create(name="Nurse call", kind="webhook", url="http://localhost/hook")
     Hold.objects.create(reason="A fall", since=now - timedelta(days=2), until=now - timedelta(days=1))
