@@ -8,7 +8,7 @@ from simulation.home.day import Home
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=90)
+    parser.add_argument("--minutes", type=float, default=45)
     parser.add_argument("--days", type=int, default=3)
     parser.add_argument("--seed", type=int, default=32)
     arguments = parser.parse_args()

@@ -12,7 +12,7 @@ from simulation.site.site import SimulatedSite
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[42, 46])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[42])
     parser.add_argument("--days", type=int, default=3)
     parser.add_argument("--outings", type=int, default=6, help="residents who go out, each day")
     parser.add_argument("--away", type=int, default=1, help="residents who are out when a day begins")

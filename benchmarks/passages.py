@@ -1,6 +1,7 @@
 """Passages in every manner, each at another simulated door, for each way of mounting the camera."""
 
 import argparse
+import json
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 
@@ -25,4 +26,4 @@ if __name__ == "__main__":
             assert isinstance(clip.place, Hall)
             totals[clip.place.angle].update(counts)
     for angle, total in sorted(totals.items()):
-        print(f"{angle}: {dict(sorted(total.items()))}")
+        print(f"{angle}: {json.dumps(total, sort_keys=True)}")
