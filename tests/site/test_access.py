@@ -1,6 +1,7 @@
 """Who may use each address. A new one fails here until it is listed."""
 
 import re
+from copy import deepcopy
 from uuid import uuid4
 
 import pytest
@@ -105,6 +106,16 @@ def test_guessing_locks_a_login_for_five_minutes_and_no_other(client):
     assert (logs_in("night"), logs_in("day")) == (False, True)
     with later(minutes=6):
         assert logs_in("night")
+
+
+def test_a_reread_that_crosses_a_change_of_password_leaves_the_new_cookie(client, settings):
+    client.force_login(User.objects.create_user("night", password=PASSWORD))
+    (reread := Client()).cookies = deepcopy(client.cookies)
+    client.post("/password/", dict.fromkeys(("old_password", "new_password1", "new_password2"), PASSWORD))
+
+    late = reread.get("/notices/")
+    assert (late.status_code, settings.SESSION_COOKIE_NAME in late.cookies) == (302, False)
+    assert client.get("/notices/").status_code == 200
 
 
 def test_a_new_password_lifts_a_lockout(client, manager):

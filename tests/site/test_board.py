@@ -128,6 +128,7 @@ def test_no_page_makes_more_queries_as_the_home_fills(client, manager, box):
         return counts
 
     first = add(3)
+    sighting(resident=Resident.objects.create(name="Out of view"), ago_s=3600)  # One query is only for such as her.
     urls = [reverse(name) for name in ("board", "rooms", "alerts", "history", "residents", "audit", "health")]
     urls += [reverse(name, args=[first.pk]) for name in ("resident", "find", "sheet", "seen", "enrol")]
     urls += [reverse("camera", args=[box.camera.pk])]

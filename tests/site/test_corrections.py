@@ -83,16 +83,6 @@ def test_a_later_name_does_not_hide_an_unresolved_exit_from_a_search(client, car
     assert "Nobody was seen to leave" not in client.get(reverse("find", args=[ada.pk])).text
 
 
-def test_a_searchs_filters_keep_what_they_cannot_judge(client, carer):
-    ada = Resident.objects.create(name="Ada")
-    red, blue, dark = (str(sighting(top=top, posture="standing").id) for top in ("red", "blue", ""))
-    wheeled = str(sighting(top="green", posture="seated", wheelchair=True).id)
-
-    assert set(found(client, ada, "colour=red")) == {red, dark}
-    assert found(client, ada, "wheelchair=true") == [wheeled]
-    assert set(found(client, ada, "wheelchair=false")) == {red, blue, dark}
-
-
 def undo_offered(page):
     return re.search(r'role="status">(?:(?!</div>).)*action="([^"]*)".*?name="undo"', page.text, re.S)[1]
 

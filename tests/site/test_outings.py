@@ -345,8 +345,11 @@ def test_a_stored_away_becomes_an_outing():
     for name, until in (("Away", DAWN), ("Back", DAWN.replace(year=2020)), ("Never", None)):
         stored.objects.create(name=name, away_until=until)
     connection.check_constraints()
-    migrate("0004_outings")
+    after = migrate("0004_outings")
 
-    found = {each.resident.name: (each.due_at.year, bool(each.ended_at)) for each in Outing.objects.all()}
+    found = {
+        each.resident.name: (each.due_at.year, bool(each.ended_at))
+        for each in after.get_model("care", "Outing").objects.all()
+    }
     assert found == {"Away": (2099, False), "Back": (2020, True)}
-    assert set(Resident.objects.values_list("added_at", flat=True)) == {None}
+    assert set(after.get_model("care", "Resident").objects.values_list("added_at", flat=True)) == {None}

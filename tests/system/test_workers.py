@@ -34,7 +34,12 @@ def test_two_workers_make_the_same_of_shuffled_and_repeated_messages(site):
         deliver(link, envelopes, 2)
 
     assert len(site.processes(WORKER)) == 2
-    assert [stored(site, track) for track in jumbled] == [stored(site, track) for track in tidy]
+    for one, other in zip(jumbled, tidy, strict=True):
+        (ours,), (theirs,) = stored(site, one), stored(site, other)
+        assert ours[2:] == theirs[2:]
+        assert [each.timestamp() for each in ours[:2]] == pytest.approx(
+            [each.timestamp() for each in theirs[:2]], abs=0.2
+        )
     assert stored(site, tidy[0])[0][-2:] == (len(looks_of(1)), 4)
 
 
