@@ -24,6 +24,8 @@ LEAST_CROWNS = 3
 WHEELED_M = 1.0  # someone seated counts only if they moved this far, since chairs differ from room to room
 # Sound cameras seem to be this far out, since each kind blurs the edge of a head in its own way.
 SOUND_EXCESS, SOUND_SLOPE = 0.01, 0.012
+# A stereo camera's fat edges can add this much to a crown. The network allows for them, so scaling would do harm.
+SURE_EXCESS = 0.015
 VOTES_FOR_S = 7 * 86400  # after it was last measured
 ROUNDS = 3
 
@@ -136,7 +138,8 @@ def _middle(findings: Iterable[Finding]) -> float:
 
 def _acted_on(finding: Finding, standard: float) -> Finding:
     measured = finding.measured - standard if finding.measured_s else 0.0
-    return replace(finding, measured=measured, excess=_held(finding.excess, measured, finding.doubt, SOUND_EXCESS))
+    sound = SOUND_EXCESS if finding.excess else SURE_EXCESS
+    return replace(finding, measured=measured, excess=_held(finding.excess, measured, finding.doubt, sound))
 
 
 def _held(acted_on: float, measured: float, doubt: float, sound: float) -> float:

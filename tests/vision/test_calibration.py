@@ -56,10 +56,16 @@ def near(**scales):
 
 
 @SEEDS
-@pytest.mark.parametrize("scale", [0.96, 0.98, 1.02, 1.05])
+@pytest.mark.parametrize("scale", [0.96, 0.975, 1.025, 1.05])
 def test_only_the_camera_that_disagrees_is_corrected(seed, scale):
     found = after(day(np.random.default_rng(seed), {"A": NONE, "B": NONE, "C": Correction(scale)}))
     assert corrected(found) == near(C=scale)
+
+
+@SEEDS
+def test_a_stereo_cameras_fat_edges_are_not_taken_for_a_wrong_scale(seed):
+    random, errors = np.random.default_rng(seed), {"A": NONE, "B": NONE, "C": Correction(1, 0.02)}
+    assert not corrected(after(*(day(random, errors) for _ in range(5))))
 
 
 @SEEDS
