@@ -204,7 +204,15 @@ def _until_stopped() -> Iterator[None]:
             signal.signal(each, signal.SIG_IGN)
         raise _Stop
 
-    for each in STOP_SIGNALS:
+    def swallowed(unraisable: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that a signal raises inside a finaliser, so it is raised again a moment later."""
+        if unraisable.exc_type is _Stop:
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+        else:
+            sys.__unraisablehook__(unraisable)
+
+    sys.unraisablehook = swallowed
+    for each in (*STOP_SIGNALS, signal.SIGALRM):
         signal.signal(each, stop)
     with suppress(_Stop):
         yield
